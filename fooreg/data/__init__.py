@@ -1,0 +1,1 @@
+"""Reading tables, the catalogue and batch records."""

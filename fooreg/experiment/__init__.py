@@ -1,0 +1,1 @@
+"""The config, its splits and trials, and the runner."""

@@ -1,0 +1,44 @@
+"""The models, by the names that configs use. Importing this loads none of them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fooreg.errors import UserError, unknown
+from fooreg.names import find_class
+
+MODELS = {
+    "auto-tsvr": "fooreg.models.auto_tsvr:AutoTSVR",
+    "mars": "fooreg.models.mars:MARS",
+    "ols": "fooreg.models.ols:OLS",
+    "psr1": "fooreg.models.psr:PSR",
+    "psr2": "fooreg.models.psr:PSR",
+    "psr3": "fooreg.models.psr:PSR",
+    "signomial": "fooreg.models.signomial:Signomial",
+    "svr": "fooreg.models.svr:SVR",
+    "tsvr": "fooreg.models.tsvr:TSVR",
+}
+PRESETS = {"psr1": {"rule": 1}, "psr2": {"rule": 2}, "psr3": {"rule": 3}}
+
+
+def make_model(name: str, params: Mapping[str, Any]) -> Any:
+    """An unfitted estimator, from a built-in name or `module:Class`."""
+    cls = find_class("model", name, MODELS)
+    if not all(hasattr(cls, method) for method in ("fit", "predict", "get_params", "set_params")):
+        raise UserError(f"model {name!r} is not a scikit-learn regressor")
+    try:
+        model = cls(**PRESETS.get(name, {}))
+    except TypeError as error:
+        raise UserError(f"cannot make model {name!r}: {error}") from error
+    return set_checked(model, params)
+
+
+def set_checked(model: Any, params: Mapping[str, Any]) -> Any:
+    """`set_params`, refusing unknown names, and bad values where the model can tell."""
+    valid = model.get_params()
+    for name in params:
+        if name not in valid:
+            raise unknown("parameter", name, valid)
+    model.set_params(**params)
+    if hasattr(model, "check_params"):
+        model.check_params()
+    return model

@@ -1,0 +1,56 @@
+"""What every built-in estimator shares."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fooreg.arrays import Floats
+from fooreg.errors import UserError
+from fooreg.models.functions import Function
+from fooreg.models.functions.formula import Formula, Style
+from fooreg.names import check_options
+
+
+class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """An estimator whose fit yields `function_`: plain data that predicts, prints and is saved."""
+
+    needs_scaling: ClassVar[bool] = True
+
+    def _fit(self, X: Floats, y: Floats) -> Function:
+        raise NotImplementedError
+
+    def check_params(self) -> None:
+        check_options(type(self), vars(self))
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.check_params()
+        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        self.function_ = self._fit(_writable(X), _writable(y))
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        inputs = self._inputs(X)
+        return self.function_(inputs)
+
+    def formula(self, names: Sequence[str] | None = None, style: Style = "text") -> str:
+        """The fitted model as text that SymPy reads, as LaTeX, or as a spreadsheet formula."""
+        check_is_fitted(self)
+        if not isinstance(self.function_, Formula):
+            raise UserError("a kernel model has no short formula")
+        if names is None:
+            numbered = [f"x{column}" for column in range(self.n_features_in_)]
+            names = list(getattr(self, "feature_names_in_", numbered))
+        return self.function_.render(names, style)
+
+    def _inputs(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return _writable(validate_data(self, X, dtype=np.float64, order="C", reset=False))
+
+
+def _writable(values: Any) -> Floats:
+    # Numba compiles anew for read-only or strided arrays, and pandas hands out both.
+    return np.require(values, np.float64, ["C", "W"])

@@ -1,0 +1,55 @@
+"""From the names in a config to classes, and from their signatures to checked options."""
+
+import inspect
+from collections.abc import Mapping
+from functools import cache
+from pkgutil import resolve_name
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from fooreg.errors import UserError, unknown
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+
+
+def find_class(kind: str, name: str, built_in: Mapping[str, str]) -> type[Any]:
+    """The class behind a built-in name, or behind `module:Class`, which runs that module."""
+    if ":" not in name and name not in built_in:
+        raise unknown(kind, name, built_in)
+    try:
+        found = resolve_name(built_in.get(name, name))
+    except Exception as error:  # a user's module can fail in any way
+        raise UserError(f"cannot load {kind} {name!r}: {type(error).__name__}: {error}") from error
+    if not isinstance(found, type):
+        raise UserError(f"{kind} {name!r} is not a class")
+    return found
+
+
+def options_of(cls: type[Any]) -> dict[str, Any]:
+    """The constructor's arguments that have defaults, with those defaults."""
+    parameters = inspect.signature(cls).parameters.values()
+    return {each.name: each.default for each in parameters if each.default is not each.empty}
+
+
+@cache
+def _adapters(cls: type[Any]) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(cls.__init__, include_extras=True)
+    return {name: TypeAdapter(hints.get(name, Any)) for name in options_of(cls)}
+
+
+def check_options(cls: type[Any], values: Mapping[str, Any]) -> None:
+    """Hold each value to its annotation in the constructor of one of fooreg's own classes."""
+    for name, adapter in _adapters(cls).items():
+        if name not in values:
+            continue
+        value = values[name]
+        try:
+            # A NumPy scalar counts as its Python value; the text "1" does not count as 1.
+            adapter.validate_python(value.item() if hasattr(value, "item") else value, strict=True)
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"].removeprefix("Input ")
+            raise UserError(f"{name} {reason}, not {value!r}") from None

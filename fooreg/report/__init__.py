@@ -1,0 +1,1 @@
+"""Tables, verdicts, statistics and figures, from result files alone."""
