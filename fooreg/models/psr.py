@@ -1,0 +1,71 @@
+"""Signomial regression by particle swarm, after Park, Song, Yu and Kim (2019)."""
+
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from fooreg.arrays import Floats
+from fooreg.models.functions.factors import Power
+from fooreg.models.functions.formula import Formula
+from fooreg.models.terms import TermRegressor, sample_rows, standardised, weigh
+from fooreg.names import Count, NonNegative
+from fooreg.solvers.monomials import DEPENDENT
+from fooreg.solvers.psr import Swarm
+
+SEARCH_ROWS = 10_000
+
+
+class PSR(TermRegressor):
+    """f(x) = b0 + sum over i of b_i * product over j of x_j ** r_ij, with r found by a swarm.
+
+    Rule 1 keeps sum |r_ij| <= 1 in each term, rule 2 keeps each |r_ij| <= 1, and rule 3 adds
+    `penalty` times the target's variance to the MSE for each term whose sum passes 1.
+    A term is 0 where one of its inputs is 0 or less. A column with negative values is shifted.
+
+    >>> X = np.linspace(1, 9, 50)[:, None]
+    >>> PSR(terms=1, random_state=0).fit(X, 3 * X[:, 0] ** 0.5).exponents_
+    array([[0.5]])
+    """
+
+    def __init__(
+        self,
+        rule: Literal[1, 2, 3] = 1,
+        terms: Count = 10,
+        particles: Count = 30,
+        iterations: Count = 150,
+        inertia: NonNegative = 1.0,
+        own_pull: NonNegative = 2.0,
+        swarm_pull: NonNegative = 2.0,
+        penalty: NonNegative = 1.0,
+        random_state: Any = None,
+    ) -> None:
+        self.rule = rule
+        self.terms = terms
+        self.particles = particles
+        self.iterations = iterations
+        self.inertia = inertia
+        self.own_pull = own_pull
+        self.swarm_pull = swarm_pull
+        self.penalty = penalty
+        self.random_state = random_state
+
+    def _find_formula(self, X: Floats, y: Floats) -> Formula:
+        settings = self.get_params()
+        rng = np.random.default_rng(check_random_state(settings.pop("random_state")).randint(2**31))
+        low, high = X.min(axis=0), X.max(axis=0)
+        # A margin keeps new rows a little below the lowest one away from the pole at zero.
+        shifts = np.where(low < 0, (high - low) / 2 - low, 0.0)
+        rows = sample_rows(len(X), SEARCH_ROWS)
+        bases = np.ascontiguousarray((X[rows] + shifts).T)
+        logs = np.log(np.where(bases > 0, bases, np.nan))
+        self.exponents_ = Swarm(**settings).search(logs, standardised(y[rows]), rng)
+        products = [
+            tuple(
+                Power(column=column, exponent=exponent, shift=shifts[column])
+                for column, exponent in enumerate(term)
+                if exponent
+            )
+            for term in self.exponents_.tolist()
+        ]
+        return weigh(products, X, y, tolerance=DEPENDENT**0.5)

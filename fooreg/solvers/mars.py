@@ -1,0 +1,206 @@
+"""Friedman's forward pass, which adds pairs of hinges, and his backward pass, which prunes them.
+
+The terms found so far are kept as an orthonormal basis. Every candidate hinge remembers how much
+of it lies outside that basis, so a step sweeps the rows for the two new basis vectors only.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from fooreg.arrays import Floats, Ints
+
+MOST_KNOTS = 500  # tried for one input under one parent
+DEPENDENT = 1e-10  # of a squared norm, left outside the basis
+NOVEL = 1e-6
+OWN, WITH_LINE, WITH_RESIDUAL, NORM = range(4)  # what each candidate keeps: its inner products
+
+
+class Split(NamedTuple):
+    column: int
+    knot: float
+    rising: bool
+
+
+class Parent:
+    """A term, and its products with each hinge that it could take next.
+
+    Knots run downwards. An input's last knot is its minimum, where the hinge is a straight line.
+    """
+
+    def __init__(self, splits: tuple[Split, ...], values: Floats, x: Floats, order: Ints) -> None:
+        self.splits, self.values, self.x, self.order = splits, values, x, order
+        inputs, rows = len(x), np.count_nonzero(values)
+        gap = max(int((2.9702 + np.log(inputs * rows)) / 1.7329), -(-rows // MOST_KNOTS))
+        margin = int(7.32 + np.log2(inputs)) * (3 if splits else 1)
+        self.knots = np.zeros((inputs, rows // gap + 2), dtype=np.int64)
+        self.products = np.zeros((*self.knots.shape, 4))
+        self.counts = _place_knots(x, order, values, gap, margin, self.knots, self.products)
+        self.counts[[split.column for split in splits]] = 0
+        self.seen = 0
+
+    def best(self, basis: Floats, loads: Floats, y: Floats) -> tuple[float, int, float]:
+        """The largest fall in the residual sum of squares, with its input and knot."""
+        candidates = self.x, self.order, self.knots, self.counts, self.products
+        if not self.seen:
+            _project(*candidates, y[None] * self.values, -np.ones(1), 0.0)
+        _project(*candidates, basis[self.seen :] * self.values, loads[self.seen :], 1.0)
+        self.seen = len(basis)
+        gain, column, knot = _best_knot(self.counts, self.products)
+        return gain, column, float(self.x[column, self.knots[column, knot]])
+
+
+def forward(
+    X: Floats, y: Floats, degree: int, most_terms: int, least_gain: float
+) -> tuple[list[tuple[Split, ...]], Floats, Floats]:
+    """The terms after the intercept, their coordinates in the basis (a column each), and y's.
+
+    `y` is centred and has a norm of 1, so that gains are gains in R squared.
+    """
+    columns = np.ascontiguousarray(X.T)
+    order = np.argsort(-columns, axis=1)
+    x = np.take_along_axis(columns, order, axis=1)
+    basis = np.empty((most_terms, len(y)))
+    basis[0] = len(y) ** -0.5
+    loads, coordinates = np.zeros(most_terms), np.zeros((most_terms, most_terms))
+    parents = [Parent((), np.ones(len(y)), x, order)]
+    terms: list[tuple[Split, ...]] = []
+    size = 1
+    for _ in range((most_terms - 1) // 2):
+        offers = [(*each.best(basis[:size], loads[:size], y), each) for each in parents]
+        gain, column, knot, parent = max(offers, key=lambda offer: offer[0])
+        if gain <= max(least_gain, DEPENDENT):
+            break
+        for sign in (1, -1):
+            values = parent.values * np.maximum(0.0, sign * (columns[column] - knot))
+            if _extend(basis, size, values, coordinates[size]):
+                loads[size] = basis[size] @ y
+                size += 1
+                terms.append((*parent.splits, Split(column, knot, sign > 0)))
+                if len(terms[-1]) < degree:
+                    parents.append(Parent(terms[-1], values / values.max(), x, order))
+    return terms, coordinates[1:size, 1:size].T, loads[1:size]
+
+
+def _extend(basis: Floats, size: int, values: Floats, coordinates: Floats) -> bool:
+    """Make a term the basis's next vector, unless it is in the span already."""
+    rest = values / (values.max() or 1.0)
+    norm = rest @ rest
+    coordinates[:] = 0.0
+    for _ in range(2):  # the second pass removes the first one's rounding
+        along = basis[:size] @ rest
+        rest -= along @ basis[:size]
+        coordinates[:size] += along
+    if (left := rest @ rest) <= DEPENDENT * norm:
+        return False
+    coordinates[size] = np.sqrt(left)
+    basis[size] = rest / coordinates[size]
+    return True
+
+
+def backward(coordinates: Floats, loads: Floats, rows: int, penalty: float) -> list[int]:
+    """The terms to keep: drop the cheapest, one by one, and return the set of lowest GCV."""
+    duals = np.linalg.inv(coordinates)  # row i is orthogonal to every term but term i
+    kept = list(range(len(loads)))
+    error, best, lowest = max(1 - loads @ loads, DEPENDENT), kept, np.inf
+    while True:
+        freedom = rows - (1 + len(kept) * (1 + penalty / 2))
+        if freedom > 0 and error / freedom**2 <= lowest:
+            best, lowest = kept.copy(), error / freedom**2
+        if not kept:
+            return best
+        duals /= np.sqrt(np.einsum("ij,ij->i", duals, duals))[:, None]
+        costs = (duals @ loads) ** 2
+        cheapest = costs.argmin()
+        error += costs[cheapest]
+        dropped = duals[cheapest].copy()
+        duals[cheapest], kept[cheapest] = duals[-1], kept[-1]
+        duals, kept = duals[:-1], kept[:-1]
+        duals -= (duals @ dropped)[:, None] * dropped
+
+
+@njit(cache=True)
+def _place_knots(
+    x: Floats, order: Ints, parent: Floats, gap: int, margin: int, knots: Ints, products: Floats
+) -> Ints:
+    """Put a knot at every `gap`th row of the parent, `margin` rows from its ends. Count them."""
+    inputs, rows = x.shape
+    counts = np.zeros(inputs, np.int64)
+    active = 0
+    for value in parent:
+        active += value > 0
+    spare = max(active - 2 * margin, 0) % gap or gap
+    for column in range(inputs):
+        count, wait, below = 0, margin + spare // 2, active
+        mass = first = second = 0.0  # moments of the squared parent about the current value
+        for at in range(1, rows):
+            weight, step = parent[order[column, at - 1]] ** 2, x[column, at - 1] - x[column, at]
+            mass += weight
+            second += step * (2 * first + step * mass)
+            first += step * mass
+            below -= weight > 0
+            wait -= weight > 0 and second > 0
+            if at == rows - 1 or (wait == 0 and below > margin):
+                wait = gap
+                if count and x[column, knots[column, count - 1]] == x[column, at]:
+                    continue
+                knots[column, count] = at
+                kept = products[column, count]
+                kept[OWN] = kept[NORM] = second
+                kept[WITH_LINE] = second + first * (x[column, at] - x[column, -1])
+                count += 1
+        counts[column] = count
+    return counts
+
+
+@njit(cache=True, fastmath={"contract"})
+def _project(
+    x: Floats,
+    order: Ints,
+    knots: Ints,
+    counts: Ints,
+    products: Floats,
+    vectors: Floats,
+    loads: Floats,
+    removed: float,
+) -> None:
+    """Take basis vectors (times the parent) out of every candidate, by the running update."""
+    along = np.empty(knots.shape[1])
+    for column in range(len(x)):
+        values, rows, count = x[column], order[column], counts[column]
+        for index in range(len(vectors)):
+            vector, start = vectors[index], np.uint64(0)
+            above = product = 0.0
+            for knot in range(count):
+                end = np.uint64(knots[column, knot])
+                product += (values[start] - values[end]) * above
+                for at in range(start, end):
+                    weight = vector[np.uint64(rows[at])]
+                    above += weight
+                    product += weight * (values[at] - values[end])
+                along[knot], start = product, end
+            for knot in range(count):
+                products[column, knot, OWN] -= removed * along[knot] ** 2
+                products[column, knot, WITH_LINE] -= removed * along[knot] * product
+                products[column, knot, WITH_RESIDUAL] -= along[knot] * loads[index]
+
+
+@njit(cache=True)
+def _best_knot(counts: Ints, products: Floats) -> tuple[float, int, int]:
+    """A pair of hinges spans the same as the line and one hinge, so it gains what those two do."""
+    best = 0.0, 0, 0
+    for column in range(len(counts)):
+        last = counts[column] - 1
+        line = products[column, last]
+        inverse = 1 / line[OWN] if line[OWN] > DEPENDENT * line[NORM] else 0.0
+        for knot in range(last, -1, -1):
+            hinge = products[column, knot]
+            gain = line[WITH_RESIDUAL] ** 2 * inverse
+            share = hinge[WITH_LINE] * inverse
+            left = hinge[OWN] - share * hinge[WITH_LINE]
+            if left > NOVEL * hinge[NORM]:
+                gain += (hinge[WITH_RESIDUAL] - share * line[WITH_RESIDUAL]) ** 2 / left
+            if gain > best[0] + DEPENDENT:
+                best = gain, column, knot
+    return best

@@ -1,0 +1,84 @@
+"""Park's swarm over the exponents of a signomial. Positions count in whole hundredths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from fooreg.arrays import Floats
+from fooreg.solvers.monomials import add_errors
+from fooreg.solvers.swarm import swarm_step
+
+ONE = 100.0
+
+
+@dataclass(frozen=True)
+class Swarm:
+    rule: int
+    terms: int
+    particles: int
+    iterations: int
+    inertia: float
+    own_pull: float
+    swarm_pull: float
+    penalty: float
+
+    def search(self, logs: Floats, y: Floats, rng: np.random.Generator) -> Floats:
+        """The best exponents found, a row for each term. `y` has a variance of 1."""
+        logs = logs / ONE
+        reach = np.abs(np.nan_to_num(logs)).max(axis=1)
+        exponents = _first_terms(self.particles * self.terms, len(logs), rng)
+        particles = exponents.reshape(self.particles, self.terms, -1)
+        position = exponents.reshape(self.particles, -1)  # three views of one array
+        velocity = rng.uniform(-1, 1, position.shape)
+        own_best, own_fitness = position.copy(), np.full(self.particles, np.inf)
+        draws = np.empty((2, *position.shape))
+        pulls = self.inertia, self.own_pull, self.swarm_pull
+        for iteration in range(self.iterations + 1):
+            if iteration:
+                best = own_best[own_fitness.argmin()]
+                swarm_step(position, velocity, own_best, best, *pulls, rng.random(out=draws))
+                np.rint(position, out=position)
+            fitness = self._apply_rule(exponents, rng)
+            add_errors(particles, logs, reach, y, own_fitness, fitness)
+            better = fitness < own_fitness
+            own_best[better], own_fitness[better] = position[better], fitness[better]
+        found: Floats = own_best[own_fitness.argmin()].reshape(self.terms, -1) / ONE
+        return found
+
+    def _apply_rule(self, exponents: Floats, rng: np.random.Generator) -> Floats:
+        """Mend the terms in place, or return what each particle pays for breaking the rule."""
+        if self.rule == 1:
+            _keep_within_budget(exponents, rng.integers(2**32))
+        elif self.rule == 2:
+            np.clip(exponents, -ONE, ONE, out=exponents)
+        else:
+            over = np.abs(exponents).sum(axis=1) > ONE
+            penalties: Floats = float(self.penalty) * over.reshape(self.particles, -1).sum(axis=1)
+            return penalties
+        return np.zeros(self.particles)
+
+
+def _first_terms(terms: int, inputs: int, rng: np.random.Generator) -> Floats:
+    """The inputs, in random order, each take a uniform share of what is left of the budget."""
+    left = np.rint(ONE * np.cumprod(rng.random((terms, inputs)), axis=1))
+    shares = -np.diff(left, axis=1, prepend=ONE)
+    signed: Floats = rng.permuted(shares, axis=1) * rng.choice([-1.0, 1.0], shares.shape)
+    return signed
+
+
+@njit(cache=True)
+def _keep_within_budget(exponents: Floats, seed: int) -> None:
+    """Visit each term's inputs in random order; zero them from the one that passes the budget."""
+    np.random.seed(seed)  # noqa: NPY002 (Numba's own generator, not NumPy's global one)
+    inputs = exponents.shape[1]
+    order = np.arange(inputs)
+    for term in exponents:
+        spent = 0.0
+        for visit in range(inputs):
+            if spent <= ONE:  # past the budget, the order of the rest does not matter
+                pick = visit + int(np.random.random() * (inputs - visit))  # noqa: NPY002
+                order[visit], order[pick] = order[pick], order[visit]
+                spent += abs(term[order[visit]])
+            if spent > ONE:
+                term[order[visit]] = 0.0
