@@ -30,7 +30,7 @@ class _Group(click.Group):
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             status = FAILED if is_full else BAD_INPUT
         click.echo(message, err=True)
-        ctx.exit(status)
+        raise SystemExit(status)
 
 
 def _with_notes(message: str, error: BaseException) -> str:

@@ -11,12 +11,15 @@ from fooreg.data.spec import DatasetSpec
 from fooreg.errors import UserError, unknown
 
 DEFAULT_TRIALS = 20
-MOST_TRIALS = 100_000
+DEFAULT_FOLDS = 5
+MOST_TRIALS = 1_000_000
+TIME_ONLY = "Time only"  # the baseline that joins every run on batches with a time
 
 Scaling = Literal["minmax", "standard", "none"]
 Metric = Literal["rmse", "aae", "mse", "r2"]
 Part = Literal["train", "valid", "test"]
 Share = Annotated[float, Field(gt=0, lt=1)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Protocol(Strict):
@@ -28,6 +31,7 @@ class Protocol(Strict):
     valid: Share | None = None
     scale: Scaling = "minmax"
     scale_target: Scaling = "none"
+    timeout: Seconds | None = None
 
     @field_validator("test", mode="before")
     @classmethod
@@ -39,7 +43,7 @@ class Protocol(Strict):
     @model_validator(mode="after")
     def _folds_or_valid(self) -> Self:
         if self.valid is None:
-            self.folds = self.folds or 5
+            self.folds = self.folds or DEFAULT_FOLDS
         elif self.folds is not None:
             raise UserError("give `folds` or `valid`, not both")
         elif self.test != "group" and self.test + self.valid >= 1:
@@ -57,6 +61,17 @@ class Method(Strict):
     restarts: Annotated[int, Field(ge=1, le=1000)] = 1
     scale: Scaling | None = None
     scale_target: Scaling | None = None  # for fitting only: the protocol sets the tables' units
+    timeout: Seconds | None = None
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.space is not None or self.restarts > 1
+
+    @property
+    def plugins(self) -> list[str]:
+        """Its model and tuner, where they are named as `module:Class`."""
+        tuner = self.tuner.get("name") if isinstance(self.tuner, dict) else self.tuner
+        return [name for name in (self.model, tuner) if isinstance(name, str) and ":" in name]
 
     @model_validator(mode="after")
     def _search_is_whole(self) -> Self:
@@ -108,6 +123,13 @@ class Config(Strict):
         if count > 1:
             raise UserError(f"{name!r} is listed {count} times; each needs a name of its own")
         return entries
+
+    @field_validator("methods")
+    @classmethod
+    def _baseline_keeps_its_name(cls, methods: dict[str, Method]) -> dict[str, Method]:
+        if TIME_ONLY in methods:
+            raise UserError(f"{TIME_ONLY!r} is the name of the built-in baseline; choose another")
+        return methods
 
     def method(self, name: str) -> Method:
         if name not in self.methods:

@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field
 from fooreg import __version__
 from fooreg.data.writing import read_written, replace_whole, write_csv
 from fooreg.errors import UserError
+from fooreg.experiment.config import TIME_ONLY as TIME_ONLY
 from fooreg.experiment.config import Config
 
 FORMAT = 1
 OK = "ok"  # the status of a trial that did not fail
-TIME_ONLY = "Time only"  # the baseline that joins every run on batches with a time
 
 TRIAL = ["dataset", "method", "trial"]
 HISTORY = [*TRIAL, "generation", "evaluations", "best"]
@@ -66,9 +66,9 @@ class Results:
         distinct, solves, seconds, test_rows, group; and a formula's size, where one was kept.
     history: HISTORY, `best` being the first metric on the held-out rows.
     predictions: TRIAL, row, actual, predicted, and group and time where there are any.
-        They are in the units of the metrics.
-    models: TRIAL, text, latex, legend (symbol -> name), latex_legend, importance (name -> share),
-        size.
+    models: TRIAL, text, latex, legend (symbol -> name), importance (name -> share), size.
+
+    Under `scale_target`, trials and history are in scaled units; the rest keep the target's own.
     """
 
     info: RunInfo

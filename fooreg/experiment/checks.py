@@ -1,0 +1,43 @@
+"""What can be known to go wrong before any work starts."""
+
+import numpy as np
+
+from fooreg.data.dataset import Dataset
+from fooreg.errors import UserError
+from fooreg.experiment.config import Config, Method, Protocol
+from fooreg.experiment.splits import Splitter
+from fooreg.experiment.trial import model_of, search_of
+
+
+def check_method(method: Method, protocol: Protocol) -> None:
+    """Its model, parameters, tuner and space exist and fit together."""
+    model = model_of(method, protocol, seed=0)
+    if method.is_tuned:
+        search_of(method, model, seed=0, metric="rmse").check()
+
+
+def check_split(dataset: Dataset, config: Config) -> None:
+    """There are enough rows, or groups, for the protocol."""
+    protocol, rows = config.protocol, len(dataset.y)
+    is_tuned = any(method.is_tuned for method in config.methods.values())
+    if dataset.groups is None and protocol.test == "group":
+        raise UserError("protocol.test is 'group', but this data set has none; give it a `group`")
+    split = Splitter(dataset, protocol, config.seed).split(0)
+    if dataset.groups is not None:
+        needed = 2 if is_tuned and protocol.folds else 1
+        if (left := len(np.unique(dataset.groups[split.train]))) < needed:
+            raise UserError(
+                f"{len(np.unique(dataset.groups))} group(s) leave {left} to train on, and this"
+                f" protocol needs {needed}; add groups, or name no group to split by rows"
+            )
+    elif not len(split.test):
+        raise UserError(f"protocol.test: {protocol.test} of {rows} rows is no row; raise it")
+    elif protocol.valid and not len(split.valid):
+        raise UserError(f"protocol.valid: {protocol.valid} of {rows} rows is no row; raise it")
+    elif len(split.train) < 2:
+        raise UserError(f"protocol.test: {rows} rows leave fewer than 2 to train on; lower it")
+    elif is_tuned and (protocol.folds or 0) > len(split.train):
+        raise UserError(
+            f"protocol.folds: {protocol.folds} folds are more than the {len(split.train)}"
+            " training rows; lower it"
+        )

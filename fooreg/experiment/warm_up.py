@@ -1,0 +1,44 @@
+"""Imports and compilation, done before any clock starts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from fooreg.experiment.config import Method
+from fooreg.experiment.progress import say
+from fooreg.models import MODELS, make_model, warm_up
+
+_warm: set[str] = set()  # in this process; a fork inherits it with the compiled code
+
+
+def warm_up_methods(methods: Iterable[Method]) -> None:
+    """Built-in models only: a plug-in may crash or hang, which only a trial may do."""
+    for method in methods:
+        if method.model in MODELS:
+            warm_up_plugin(method)
+
+
+def warm_up_plugin(method: Method) -> None:
+    if (name := f"{method.model} {method.params}") not in _warm:
+        _warm.add(name)
+        with suppress(Exception):
+            warm_up(make_model(method.model, method.params))
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """Say so, once, if Numba finds nothing in its cache."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        has_spoken = False
+
+        def on_start(self, event: event.Event) -> None:
+            if not self.has_spoken:
+                say("Compiling the solvers. Later runs will start at once.")
+            self.has_spoken = True
+
+        def on_end(self, event: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

@@ -1,0 +1,42 @@
+"""`fooreg compare`: a config's methods on the user's own data."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from fooreg.data.catalogue import load, spec_from_argument
+from fooreg.errors import at
+from fooreg.experiment.checks import check_split
+from fooreg.experiment.config import read_config
+from fooreg.experiment.job import Job
+from fooreg.experiment.provenance import describe_run
+from fooreg.resources import shipped
+from fooreg.workflows.run import Finished, Options, checked_plugins, execute, narrow, short_digest
+
+
+def compare(
+    data: str,
+    target: str | None,
+    drop: Sequence[str],
+    group: str | None,
+    config_path: Path | None,
+    options: Options,
+) -> Finished:
+    path = config_path or shipped("configs") / "compare.yaml"
+    config, narrowed = narrow(read_config(path), options)
+    with at(path):
+        plugins = checked_plugins(config, path.parent)
+    spec, base = spec_from_argument(data, target, drop, group)
+    dataset = load(spec, base)
+    with at(data):
+        check_split(dataset, config)
+    title = f"{dataset.target} in {dataset.label}"
+    config = config.model_copy(update={"title": title, "datasets": [spec], "published": None})
+
+    # Files of one name in two folders, or one file with other columns, are different questions.
+    source = Path(data).resolve() if Path(data).exists() else data
+    question = repr([str(source), dataset.target, sorted(drop), group, config_path and str(path)])
+    words = re.sub(r"\W+", "-", f"compare {dataset.name:.25} {dataset.target:.25}").strip("-")
+    job = Job(config, [dataset], plugins, options.predictions)
+    info = describe_run(f"{words}-{short_digest(question)}", job, narrowed, skipped={})
+    return execute(job, info, options)
