@@ -1,0 +1,149 @@
+"""Batch records: finding their files, settling each source's clock, and joining on time."""
+
+import glob
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fooreg.arrays import Floats, Ints
+from fooreg.data.clock import has_stamps
+from fooreg.data.history import LATEST_JOIN, Batch
+from fooreg.data.recipe import Origin, Recipe
+from fooreg.data.table import Table
+from fooreg.errors import UserError
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".gz"}
+
+
+@dataclass
+class Record:
+    """One source over all batches."""
+
+    table: Table
+    hours: Floats
+    rows: dict[str, Ints]  # of each batch, in the order of time
+
+
+def find_batches(base: Path, path: str, folders: bool) -> dict[str, Path]:
+    """Each batch's file or folder by name, from a pattern or from the folder that holds them."""
+    place = base / Path(path).expanduser()
+    if place.is_dir():
+        found = [each for each in place.iterdir() if not each.name.startswith((".", "~$"))]
+        found = [each for each in found if folders or each.suffix.lower() in TABLE_SUFFIXES]
+    else:
+        found = [base / each for each in glob.glob(str(Path(path).expanduser()), root_dir=base)]  # noqa: PTH207
+    found = sorted(each for each in found if each.is_dir() == folders)
+    if not found:
+        wanted = "folder" if folders else "file"
+        advice = "; for a folder for each batch, give `sources`" if place.is_dir() else ""
+        raise UserError(f"{place}: no such {wanted}{'' if folders else advice}")
+    for label in (lambda it: it.name if folders else it.stem, lambda it: it.parent.name):
+        if len(batches := {label(each): each for each in found}) == len(found):
+            return batches
+    return {str(each): each for each in found}
+
+
+def find_file(folder: Path, pattern: str) -> Path:
+    """The one file of a batch's folder that has this name, in any letter case, or fits it."""
+    found = [each for each in folder.iterdir() if each.name.casefold() == pattern.casefold()]
+    found = [folder / pattern] if (folder / pattern).is_file() else found
+    found = found or sorted(folder.glob(pattern))
+    if len(found) != 1:
+        raise UserError(f"{folder}: needs one file called {pattern}, and has {len(found)}")
+    return found[0]
+
+
+def in_order(labels: pd.Series, hours: Floats) -> dict[str, Ints]:
+    """The rows of each batch in the order of time, without those that lack a time or a batch."""
+    codes, names = pd.factorize(labels)
+    order = np.lexsort((hours, codes))
+    order = order[(codes[order] >= 0) & ~np.isnan(hours[order])]
+    parts = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return {names[codes[rows[0]]]: rows for rows in parts if len(rows)}
+
+
+def read_clock(table: Table, origin: Origin, labels: pd.Series) -> Record:
+    """Read a source's times, and write into `origin` what they show."""
+    origin.time = column = table.column(origin.time or "")
+    origin.stamps = has_stamps(table, column)
+    if not origin.stamps:
+        table.only_numbers(column)
+    hours = origin.hours(table, column)
+    unread = np.flatnonzero(np.isnan(hours))
+    if origin.stamps and len(unread) and (bad := table.words(column).iloc[unread].notna()).any():
+        row = unread[bad.argmax()]
+        raise UserError(
+            f"{table.place(row, column)}: {table.frame[column].iloc[row]!r:.40} is not a time "
+            "stamp; correct it, or check `date_order`"
+        )
+    origin.date_order = table.layout.date_order
+    record = Record(table, hours, in_order(labels, hours))
+    steps = np.concatenate([[], *(np.diff(hours[rows]) for rows in record.rows.values())])
+    origin.step = round(float(np.median(steps[steps > 0])), 6) if steps.any() else 0.0
+    return record
+
+
+def learn_starts(recipe: Recipe, records: dict[int, Record]) -> None:
+    """Write into the recipe how a log that begins with its batch can be told from a late one."""
+    for position, record in records.items():
+        origin = recipe.origins[position]
+        if origin.stamps:
+            origin.counters = _counters(record)
+        elif record.rows:
+            firsts = np.array([record.hours[rows[0]] for rows in record.rows.values()])
+            usual = firsts[firsts <= np.median(firsts) + LATEST_JOIN]
+            recipe.latest_start = max(recipe.latest_start, float(usual.max()) + origin.step / 2)
+
+
+def _counters(record: Record) -> dict[str, float]:
+    """Columns that rise all through every batch from about the same value, such as its age."""
+    counters = {}
+    batches = [rows for rows in record.rows.values() if len(rows) > 2]
+    for column in record.table.frame.select_dtypes("number"):
+        values = record.table.frame[column].to_numpy(float)
+        if batches and all((np.diff(values[rows]) > 0).all() for rows in batches):
+            first, second, last = values[[rows[[0, 1, -1]] for rows in batches]].T
+            if np.ptp(first) <= 0.01 * np.min(last - first):
+                counters[column] = float(np.max(first + second) / 2)
+    return counters
+
+
+def join(recipe: Recipe, records: dict[int, Record], samples: Record) -> tuple[Floats, Floats]:
+    """The inputs, and the batch's age, at each row of `samples` that is listed in a batch."""
+    readings, counters = {}, {}
+    for position, record in records.items():
+        readings[position], counters[position] = read_columns(recipe, record.table, [position])
+    inputs = np.full((len(samples.hours), len(recipe.inputs)), np.nan)
+    ages = np.full(len(samples.hours), np.nan)
+    for label, asked in samples.rows.items():
+        batch, own_rows = Batch(recipe, whole=True), None
+        for position, record in records.items():
+            if (rows := record.rows.get(label)) is not None:
+                taken = take(readings[position], rows), take(counters[position], rows)
+                numbers = batch.add(position, record.hours[rows], *taken)
+                if len(recipe.origins) == 1 and record.table is samples.table:
+                    own_rows = numbers[np.isin(rows, asked)]
+        inputs[asked] = batch.inputs(samples.hours[asked], own_rows)
+        ages[asked] = batch.age(samples.hours[asked])
+    return inputs, ages
+
+
+def read_columns(
+    recipe: Recipe, table: Table, origins: list[int]
+) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """From a table that holds these sources: each input's readings, and any counters."""
+    readings, counters = {}, {}
+    for each in recipe.inputs:
+        if each.column is not None and each.origin in origins:
+            qualified = table.find(f"{recipe.origins[each.origin].name}.{each.column}")
+            readings[each.name] = each.values(table, qualified or table.column(each.column))
+    for name in (name for origin in origins for name in recipe.origins[origin].counters):
+        if column := table.find(name):
+            counters[name] = table.numbers(column)[0]
+    return readings, counters
+
+
+def take(columns: dict[str, Floats], rows: Ints) -> dict[str, Floats]:
+    return {name: values[rows] for name, values in columns.items()}

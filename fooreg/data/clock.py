@@ -1,0 +1,70 @@
+"""A time column as hours: elapsed ones as they are, time stamps counted from 1970."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from fooreg.arrays import Floats
+from fooreg.data.spec import DateOrder
+from fooreg.data.table import Table
+from fooreg.errors import UserError
+
+PER_HOUR = {"seconds": 3600.0, "minutes": 60.0, "hours": 1.0, "days": 1 / 24}
+_YEAR_LAST = re.compile(r"(\d{1,2})[-./](\d{1,2})[-./](\d{4}|\d{2})(?!\d)")
+_WHOLE_DATE = re.compile(
+    r"\d+[-./]\d+[-./]\d+|\d[-., ]+[^\W\d]{3,}[-., ]+\d|[^\W\d]{3,}\.? \d+,? \d"
+)
+
+
+def has_stamps(table: Table, column: str) -> bool:
+    if table.frame[column].dtype.kind != "O":
+        return False
+    first = table.frame[column].dropna().head(20)
+    return 2 * sum(bool(_WHOLE_DATE.search(str(cell))) for cell in first) > len(first)
+
+
+def stamp_hours(table: Table, column: str) -> Floats:
+    """NaN where a cell is no stamp. Settles the table's date order, if that is still open."""
+    cells = table.words(column)
+    codes, heads = pd.factorize(cells.str[:10])
+    dates = {head: found for head in heads if (found := _YEAR_LAST.match(head))}
+    if dates and not table.layout.date_order:
+        table.layout.date_order = _date_order(list(dates.values()), f"{table.files[0]}, {column!r}")
+    if dates:  # rewritten year first, so that no parser can choose another order for some rows
+        starts = [_year_first(head, table.layout.date_order) for head in heads]
+        cells = pd.Series(np.array([*starts, ""], object)[codes], cells.index) + cells.str[10:]
+    with warnings.catch_warnings(action="ignore"):
+        stamps = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+        hours = _hours(stamps)
+        rest = np.flatnonzero(np.isnan(hours) & cells.notna().to_numpy())
+        if rest := [row for row in rest if _WHOLE_DATE.search(cells.iloc[row])]:
+            others = cells.iloc[rest]
+            hours[rest] = _hours(pd.to_datetime(others, format="mixed", errors="coerce", utc=True))
+    return hours
+
+
+def _hours(stamps: pd.Series) -> Floats:
+    return np.array((stamps - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(hours=1), float)
+
+
+def _year_first(head: str, order: DateOrder | None) -> str:
+    if not (date := _YEAR_LAST.match(head)):
+        return head
+    day, month = (date[1], date[2]) if order == "day-first" else (date[2], date[1])
+    year = date[3] if len(date[3]) == 4 else f"20{date[3]}"
+    return f"{year}-{month:0>2}-{day:0>2}{head[date.end() :]}" if int(month) <= 12 else "no date"
+
+
+def _date_order(dates: list[re.Match[str]], place: str) -> DateOrder:
+    day_first = next((date[0] for date in dates if int(date[1]) > 12), None)
+    month_first = next((date[0] for date in dates if int(date[2]) > 12), None)
+    if day_first and month_first:
+        raise UserError(f"{place}: has both {day_first} and {month_first}; write all dates one way")
+    if not day_first and not month_first:
+        raise UserError(
+            f"{place}: dates such as {dates[0][0]} can be read in two ways; "
+            "give `date_order: day-first` or `date_order: month-first`"
+        )
+    return "day-first" if day_first else "month-first"

@@ -1,0 +1,132 @@
+"""From a data set's description and its tables to arrays that a model can be fitted to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fooreg.arrays import Bools, Floats
+from fooreg.data.batches import join, learn_starts, read_clock, read_columns
+from fooreg.data.columns import Columns, listed
+from fooreg.data.recipe import Origin, Recipe
+from fooreg.data.spec import DatasetSpec
+from fooreg.data.table import Table
+from fooreg.errors import UserError, unknown
+
+MOST_CELLS = 250_000_000  # of X: 2 GB
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    label: str
+    target: str
+    X: Floats
+    y: Floats
+    columns: list[str]  # of X, with one for each level of a category
+    indicators: Bools  # which of them are such levels
+    groups: NDArray[np.str_] | None
+    time: Floats | None  # hours since the batch's start
+    checksums: dict[str, str]
+    notes: list[str]
+    simulated: bool
+    recipe: Recipe
+
+
+def build(
+    spec: DatasetSpec, tables: list[Table], origins: list[Origin], batches: list[str] | None
+) -> Dataset:
+    """`batches` names the batch of each of a table's files, unless a column does."""
+    notes = [note for table in tables for note in table.notes]
+    _exclude(spec, tables, notes)
+    labels = [_labels(table, spec.group, batches) for table in tables]
+    timed = [bool(origin.time) for origin in origins]
+    if (spec.features or spec.sources) and not all(timed):
+        raise UserError("`features` and `sources` need the `time` column of each table")
+    records = list(map(read_clock, tables, origins, labels)) if all(timed) else []
+    if len({origin.stamps for origin in origins}) > 1:
+        raise UserError("sources: some give time stamps and some elapsed time; use one kind")
+
+    columns = Columns(tables, origins)
+    if spec.target is None:
+        raise UserError(f"name the `target`, one of: {listed(columns.places, 20)}")
+    target = columns.resolve(spec.target, "target")
+    lab, column = columns.places[target]
+    y = tables[lab].only_numbers(column)
+    recipe = Recipe(inputs=columns.choose_inputs(spec, target, notes), origins=origins)
+    recipe.group = spec.group and tables[lab].column(spec.group)
+    if (measured := ~np.isnan(y)).sum() * len(recipe.columns) > MOST_CELLS:
+        raise UserError(f"rows times inputs come to more than the limit of {MOST_CELLS:,}")
+
+    if records:
+        sensors = {n: records[n] for n in sorted({each.origin for each in recipe.inputs})}
+        for origin in (origins[n] for n in sensors if origins[n].tolerance is None):
+            origin.tolerance = 2 * origin.step if len(origins) > 1 else 0.0
+            if origin.tolerance:
+                notes.append(f"A reading of {origin.name} stands for {origin.tolerance:.3g} h.")
+        learn_starts(recipe, sensors)
+        asked = {name: rows[measured[rows]] for name, rows in records[lab].rows.items()}
+        values, time = join(recipe, sensors, replace(records[lab], rows=asked))
+    else:
+        readings, _ = read_columns(recipe, tables[0], [0])
+        values, time = np.column_stack([readings.pop(name) for name in list(readings)]), None
+
+    gaps = dict(zip((each.name for each in recipe.inputs), np.isnan(values).T, strict=True))
+    gaps["the batch"] = labels[lab].isna().to_numpy()
+    if time is not None:
+        gaps["the time"] = np.isnan(time) & ~np.isnan(values).any(axis=1)
+    kept = _complete_rows(measured, gaps, target, notes)
+    if kept.sum() < 2:
+        hint = ["If readings and samples are in different rows, give a `tolerance`."] * any(timed)
+        raise UserError(
+            " ".join([f"{tables[lab].files[0]}: too few rows are left.", *notes, *hint])
+        )
+    return Dataset(
+        name=spec.name,
+        label=spec.label or spec.name,
+        target=target,
+        X=recipe.encode(values if kept.all() else values[kept]),
+        y=y[kept],
+        columns=recipe.columns,
+        indicators=recipe.indicators,
+        groups=labels[lab].to_numpy(str)[kept] if spec.group or batches else None,
+        time=None if time is None else time[kept],
+        checksums={file: digest for table in tables for file, digest in table.checksums.items()},
+        notes=notes,
+        simulated=spec.simulated,
+        recipe=recipe,
+    )
+
+
+def _labels(table: Table, group: str | None, batches: list[str] | None) -> pd.Series:
+    if group:
+        return table.words(table.column(group))
+    files = table.frame.index.get_level_values(0)
+    return pd.Series(pd.Categorical.from_codes(files, batches or [""]))
+
+
+def _exclude(spec: DatasetSpec, tables: list[Table], notes: list[str]) -> None:
+    for name, unwanted in spec.exclude.items():
+        holders = [table for table in tables if table.find(name)] or tables[:1]
+        cells = [table.words(table.column(name)) for table in holders]
+        present = {value for each in cells for value in each.dropna().unique()}
+        for value in set(unwanted) - present:
+            raise UserError(f"exclude.{name}: {unknown('value', value, sorted(present))}")
+        for table, each in zip(holders, cells, strict=True):
+            table.frame = table.frame[~(out := each.isin(unwanted).to_numpy())]
+            notes.append(f"Excluded {out.sum():,} rows where {name} is {listed(unwanted)}.")
+            if out.all():
+                raise UserError(f"exclude.{name}: leaves no rows")
+
+
+def _complete_rows(measured: Bools, gaps: dict[str, Bools], target: str, notes: list[str]) -> Bools:
+    if not measured.all():
+        notes.append(f"{(~measured).sum():,} of {len(measured):,} rows have no {target}.")
+    counts = {name: count for name, gap in gaps.items() if (count := (gap & measured).sum())}
+    kept: Bools = measured & ~np.any([gaps[name] for name in counts], axis=0)
+    if counts:
+        causes = listed(f"{name} ({count:,})" for name, count in counts.items())
+        lost = f"{measured.sum() - kept.sum():,} of {measured.sum():,}"
+        notes.append(f"Dropped {lost} rows for a missing input: {causes}.")
+    return kept

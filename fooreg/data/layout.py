@@ -1,0 +1,136 @@
+"""Finding a table's separator, header and first row of data in the first lines of its text."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median_high
+
+from fooreg.data.cells import is_blank, is_number
+from fooreg.data.spec import Layout
+from fooreg.errors import UserError
+
+LINES_SEEN = 80
+SPACES = " "
+# Names and remarks often hold spaces and commas, and seldom tabs or semicolons.
+_HEAD_START = {"\t": 0.3, ";": 0.3, "|": 0.25, ",": 0.2, SPACES: 0.0}
+_DATE = re.compile(r"\s*\d{1,4}[-./]\d{1,2}[-./]\d{1,4}")
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Shape:
+    separator: str
+    names: list[str]  # one for each field of a row; empty where the header has none
+    skipped: int  # lines before the first row of data
+
+
+def key(name: str) -> str:
+    """What two spellings of a column's name have in common."""
+    return " ".join(name.split()).casefold()
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip()
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error as error:
+        raise UserError(f"not a table: {error}") from None
+
+
+def find_shape(lines: list[str], layout: Layout) -> Shape:
+    lines = lines[: LINES_SEEN + (layout.header_line or 0)]
+    if not any(line.strip() for line in lines):
+        raise UserError("the table is empty")
+    separator = layout.separator or max(_HEAD_START, key=lambda each: _merit(lines, each))
+    rows = [split(line, separator) for line in lines]
+    kinds = [[_kind(cell) for cell in row] for row in rows]
+    numeric = _numeric_fields(kinds)
+    if layout.header_line:
+        header = min(layout.header_line, len(rows)) - 1
+    else:
+        header = -1 if layout.columns else _find_header(rows, kinds, numeric)
+    first = header + 1
+    while first < len(rows) and _is_heading(rows[first], kinds[first], numeric):
+        first += 1
+    names = layout.columns or [" ".join(name.split()) for name in rows[header]]
+    if separator == SPACES and not layout.columns and first < len(rows):
+        aligned = re.split(r"\s{2,}|\t", lines[header].strip())  # names may hold single spaces
+        names = aligned if len(names) > len(aligned) == len(rows[first]) else names
+    if names[0].startswith("# "):  # as numpy.savetxt writes a header
+        names = [names[0][2:], *names[1:]]
+    names = names[1:] if names[0] == "#" and separator == SPACES else names
+    return Shape(separator, _spread(names, rows[first:]), first)
+
+
+def _kind(cell: str) -> str:
+    if is_blank(cell):
+        return "blank"
+    return "value" if is_number(cell) or _DATE.match(cell) else "word"
+
+
+def _merit(lines: list[str], separator: str) -> float:
+    """The right separator cuts most lines into the same fields, and leaves numbers whole."""
+    filled = [line for line in lines if line.strip()]
+    rows = [split(line, separator) for line in filled[len(filled) // 2 :][:8]]
+    if median_high(map(len, rows)) < 2:
+        return -1.0
+    kinds = Counter(_kind(cell) for row in rows for cell in row)
+    return kinds["value"] / max(kinds["value"] + kinds["word"], 1) + _HEAD_START[separator]
+
+
+def _numeric_fields(kinds: Rows) -> set[int]:
+    body = [row for row in kinds if "value" in row]
+    balance: Counter[int] = Counter()
+    for row in body[len(body) // 2 :]:
+        balance.update(field for field, kind in enumerate(row) if kind == "value")
+        balance.subtract(field for field, kind in enumerate(row) if kind == "word")
+    return set(+balance)
+
+
+def _tally(kinds: list[str], numeric: set[int]) -> Counter[str]:
+    return Counter(kind for field, kind in enumerate(kinds) if field in numeric)
+
+
+def _find_header(rows: Rows, kinds: Rows, numeric: set[int]) -> int:
+    """Of the lines above the data, the one with the most different names."""
+    tallies = [_tally(row, numeric) for row in kinds]
+    usual = median_high([each["value"] for each in tallies if each["value"]] or [1])
+    width = median_high([len(row) for row in kinds if "value" in row] or [max(map(len, rows))])
+    full = (n for n, each in enumerate(tallies) if each["value"] >= usual and not each["word"])
+    above = [n for n in range(next(full, len(rows))) if tallies[n]["word"] or not numeric]
+    if not above:
+        raise UserError(
+            "found no header row; add one, or give the names as `columns`, "
+            "or give `header_line` if the names are numbers"
+        )
+
+    def merit(n: int) -> float:
+        cells = set(zip(rows[n], kinds[n], strict=True))
+        names = sum({"word": 1, "value": 0.5, "blank": 0}[kind] for _, kind in cells)
+        return names if rows[n][:1] == ["#"] else min(names, width) - 0.1 * (len(rows[n]) > width)
+
+    return max(above, key=merit)
+
+
+def _is_heading(row: list[str], kinds: list[str], numeric: set[int]) -> bool:
+    """Whether a line under the header is empty, a rule or units, and so not data."""
+    tally = _tally(kinds, numeric)
+    if any(re.match(r"\s*[<>]\s*\d", cell) for cell in row):
+        return False
+    return not row or tally["word"] > tally["value"] or all(set(cell) == {"-"} for cell in row)
+
+
+def _spread(names: list[str], body: Rows) -> list[str]:
+    """A name for each field. Some loggers write an empty field that their header leaves out."""
+    filled = {field for row in body for field, cell in enumerate(row) if cell.strip()}
+    usual = median_high([len(row) for row in body if row] or [0])
+    if max(filled, default=0) >= len(names) and usual > len(names):
+        if len(filled) == len(names):
+            spread = dict(zip(sorted(filled), names, strict=True))
+            return [spread.get(field, "") for field in range(usual)]
+        if usual == len(names) + 1 and [row[0] for row in body[:3] if row] == ["1", "2", "3"]:
+            return ["", *names]  # R's row names
+    return names

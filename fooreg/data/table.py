@@ -1,0 +1,226 @@
+"""The one table reader: a file, or the like files of many batches, as one table."""
+
+import hashlib
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fooreg.arrays import Bools, Floats
+from fooreg.data.cells import MISSING, find_decimal, is_blank, is_number, to_number
+from fooreg.data.layout import LINES_SEEN, SPACES, Shape, find_shape, key, split
+from fooreg.data.spec import Layout
+from fooreg.data.text import read_text
+from fooreg.errors import UserError, at, unknown
+
+MOST_COLUMNS = 10_000
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+@dataclass
+class Table:
+    """Cells by column. The frame's index is each row's file (a position in `files`) and line."""
+
+    frame: pd.DataFrame
+    files: list[str]
+    layout: Layout  # with what was found filled in
+    checksums: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def find(self, name: str) -> str | None:
+        return find_name(name, self.frame.columns)
+
+    def column(self, name: str) -> str:
+        with at(self.files[0]):
+            return require_name(name, self.frame.columns)
+
+    def place(self, row: int, column: str) -> str:
+        file, line = self.frame.index[row]
+        return f"{self.files[file]}, line {line}, column {column!r}"
+
+    def words(self, column: str) -> pd.Series:
+        """The column as text; NaN where missing."""
+        cells = self.frame[column].astype("str").str.strip()
+        return cells.mask(cells.isin([*MISSING, *self.layout.missing]))
+
+    def numbers(self, column: str) -> tuple[Floats, Bools]:
+        """The column's values, NaN where there is none, and which cells hold something else."""
+        cells = self.frame[column]
+        if cells.dtype.kind in "fiub":
+            values = cells.to_numpy(float)
+            return np.where(np.isfinite(values), values, np.nan), np.zeros(len(cells), bool)
+        codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
+        values, stray = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
+        for position, cell in enumerate(distinct):
+            if not isinstance(cell, str):
+                values[position] = cell if np.isfinite(float(cell)) else np.nan
+            elif cell.strip() not in self.layout.missing:
+                values[position] = value = to_number(cell, self.layout.decimal or ".")
+                stray[position] = value != value and not is_blank(cell)
+        return values[codes], stray[codes]
+
+    def only_numbers(self, column: str) -> Floats:
+        values, stray = self.numbers(column)
+        if stray.any():
+            cell = self.frame[column].iloc[row := int(stray.argmax())]
+            advice = "correct it, or list it under `missing` in a data set entry"
+            if is_number(cell):
+                advice = f"the decimal mark was taken to be {self.layout.decimal!r} (`decimal`)"
+            raise UserError(f"{self.place(row, column)}: {cell!r:.40} is not a number; {advice}")
+        return values
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that is meant, whatever its letter case and spaces."""
+    alike = [each for each in names if key(each) == key(name)]
+    if len(alike) > 1 and name not in alike:
+        raise UserError(f"{name!r} could be {' or '.join(map(repr, alike))}; write it as one is")
+    return name if name in alike else next(iter(alike), None)
+
+
+def require_name(name: str, names: Iterable[str]) -> str:
+    if (found := find_name(name, names)) is None:
+        raise unknown("column", name, names)
+    return found
+
+
+def read_table(
+    paths: Path | Sequence[Path], layout: Layout | None = None, text: Iterable[str] = ()
+) -> Table:
+    """Read files with one decimal mark for them all. The columns in `text` stay as written."""
+    paths = [paths] if isinstance(paths, Path) else paths
+    layout = (layout or Layout()).model_copy()
+    table = Table(pd.DataFrame(), [str(path) for path in paths], layout)
+    frames: list[pd.DataFrame] = []
+    doubt = None
+    for path in paths:
+        with at(path):
+            content, raw = read_text(path, layout)
+            table.checksums[str(path)] = hashlib.sha256(raw).hexdigest()
+            del raw
+            shape = find_shape(first_lines(content, layout), layout)
+            # Until the mark is known, cells stay text. Few files fail to show it at once.
+            try:
+                layout.decimal = layout.decimal or find_decimal(
+                    _sample(content, shape), shape.separator
+                )
+            except UserError as error:
+                doubt = error
+            as_text = shape.names if doubt and not layout.decimal else text
+            frame = _parse(content, shape, layout, {key(name) for name in as_text})
+            frames.append(_without_footer(frame, path, table.notes))
+    spelling = frames[0].columns
+    for frame in frames[1:]:
+        if not frame.columns.equals(spelling):
+            frame.columns = [find_name(name, spelling) or name for name in frame.columns]
+    table.frame = pd.concat(frames, keys=range(len(frames)))
+    layout.separator = shape.separator
+    if not layout.decimal:
+        cells = (cell for _, column in table.frame.items() for cell in _distinct_words(column))
+        with at(paths[0]):
+            layout.decimal = find_decimal(cells, shape.separator)
+    return table
+
+
+def first_lines(text: str, layout: Layout) -> list[str]:
+    wanted = range(LINES_SEEN + (layout.header_line or 0))
+    return [line[0] for _, line in zip(wanted, re.finditer("(?m)^.*", text), strict=False)]
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Names for a frame: an unnamed column is called by its place; repeats are numbered."""
+    if len(names) > MOST_COLUMNS:
+        raise UserError(f"has {len(names):,} columns; the limit is {MOST_COLUMNS:,}")
+    seen: Counter[str] = Counter()
+    distinct = []
+    for position, name in enumerate(names, 1):
+        name = name or f"column {position}"
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def _sample(text: str, shape: Shape) -> list[str]:
+    lines = first_lines(text, Layout())[shape.skipped :]
+    return [cell for line in lines for cell in split(line, shape.separator)]
+
+
+def _distinct_words(column: pd.Series) -> list[str]:
+    cells = column.unique() if column.dtype.kind == "O" else []
+    return [cell for cell in cells if isinstance(cell, str)]
+
+
+def _parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.DataFrame:
+    names = distinct_names(shape.names)
+    body = text.split("\n", shape.skipped)[shape.skipped :]
+    if not body or not body[0] or body[0].isspace():
+        raise UserError("has a header but no rows")
+    spaced = shape.separator == SPACES
+    if spaced:
+        _check_spaced(body[0], shape)
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            frame = pd.read_csv(
+                io.BytesIO(body.pop().encode()),
+                sep=r"\s+" if spaced else shape.separator,
+                names=[*names, *range(SPARE_FIELDS)],
+                index_col=False,
+                decimal=layout.decimal or ".",
+                dtype={name: "str" for name in names if key(name) in as_text},
+                na_values=[*MISSING, *layout.missing],
+                keep_default_na=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        found = re.search(r"(?:line|row) (\d+)", str(error))
+        line = shape.skipped + (int(found[1]) if found else 1)
+        if "inside string" in str(error):
+            raise UserError(f"line {line + 1}: a quotation mark is never closed") from None
+        raise ragged(line, shape) from None
+    frame.index += shape.skipped + 1
+    filled = frame.notna()
+    if (overlong := filled.iloc[:, len(names) :].any(axis=1)).any():
+        raise ragged(overlong.idxmax(), shape)
+    kept = [
+        name for name, given in zip(names, shape.names, strict=True) if given or filled[name].any()
+    ]
+    return frame.loc[filled.any(axis=1), kept]
+
+
+SPARE_FIELDS = 2  # for separators at the ends of lines
+
+
+def ragged(line: int, shape: Shape) -> UserError:
+    return UserError(
+        f"line {line} does not have the header's {len(shape.names)} fields; check its "
+        f"separators ({shape.separator!r}) and quotes, or give `separator` or `header_line`"
+    )
+
+
+def _check_spaced(body: str, shape: Shape) -> None:
+    """Between spaces, an empty cell would shift its neighbours into the wrong columns."""
+    for number, line in enumerate(body.split("\n"), shape.skipped + 1):
+        fields = split(line, SPACES) if '"' in line else line.split()
+        if fields and len(fields) != len(shape.names) and any(map(is_number, fields)):
+            raise ragged(number, shape)
+
+
+def _without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
+    """Leave out remarks and totals under the data."""
+    while len(frame) > 1:
+        first, *others = frame.iloc[-1].dropna()
+        is_word = isinstance(first, str) and not is_number(first)
+        is_remark = not others and frame.shape[1] > 1
+        if not (is_word and (is_remark or key(first).rstrip(":") in _SUMMARIES)):
+            break
+        notes.append(f"Line {frame.index[-1]} of {path.name} ({first!r:.40}) is not data.")
+        frame = frame.iloc[:-1]
+    return frame
