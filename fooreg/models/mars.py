@@ -16,8 +16,8 @@ class MARS(TermRegressor):
     """A sum of products of up to `degree` hinges, max(0, x - knot) or max(0, knot - x).
 
     Pairs of hinges are added while R squared gains `threshold`, up to `max_terms` terms (by
-    default 2p + 1, between 21 and 201), then pruned by generalised cross-validation, which
-    charges `penalty` for a knot (by default 2, and 3 above degree 1).
+    default two an input and one for five rows at most, between 21 and 201), then pruned by
+    generalised cross-validation, which charges `penalty` for a knot (2; 3 above degree 1).
 
     >>> X = np.linspace(0, 1, 200)[:, None]
     >>> round(MARS().fit(X, abs(X[:, 0] - 0.5)).score(X, abs(X[:, 0] - 0.5)), 2)
@@ -39,7 +39,9 @@ class MARS(TermRegressor):
     def _find_formula(self, X: Floats, y: Floats) -> Formula:
         rows = sample_rows(len(X), SEARCH_ROWS)
         inputs, target = X[rows], standardised(y[rows]) / np.sqrt(len(rows))
-        most_terms = min(self.max_terms or min(200, max(20, 2 * X.shape[1])) + 1, 2 * len(rows))
+        # Pruning cannot undo the overfitting of a search among as many terms as rows.
+        usual = 1 + max(20, min(200, 2 * X.shape[1], len(rows) // 5))
+        most_terms = min(self.max_terms or usual, 2 * len(rows))
         penalty = min(self.degree + 1, 3) if self.penalty is None else self.penalty
         terms, coordinates, loads = forward(inputs, target, self.degree, most_terms, self.threshold)
         kept = sorted(backward(coordinates, loads, len(rows), penalty))

@@ -13,8 +13,8 @@ from fooreg.arrays import Floats, Ints
 
 MOST_KNOTS = 500  # tried for one input under one parent
 DEPENDENT = 1e-10  # of a squared norm, left outside the basis
-NOVEL = 1e-6
-OWN, WITH_LINE, WITH_RESIDUAL, NORM = range(4)  # what each candidate keeps: its inner products
+# A candidate's inner products outside the basis, and its sum of squares about its mean.
+OWN, WITH_LINE, WITH_RESIDUAL, SPREAD = range(4)
 
 
 class Split(NamedTuple):
@@ -29,25 +29,24 @@ class Parent:
     Knots run downwards. An input's last knot is its minimum, where the hinge is a straight line.
     """
 
-    def __init__(self, splits: tuple[Split, ...], values: Floats, x: Floats, order: Ints) -> None:
-        self.splits, self.values, self.x, self.order = splits, values, x, order
+    def __init__(
+        self, splits: tuple[Split, ...], values: Floats, x: Floats, order: Ints, y: Floats
+    ) -> None:
+        self.splits, self.values, self.x = splits, values, x
         inputs, rows = len(x), np.count_nonzero(values)
         gap = max(int((2.9702 + np.log(inputs * rows)) / 1.7329), -(-rows // MOST_KNOTS))
-        margin = int(7.32 + np.log2(inputs)) * (3 if splits else 1)
+        margin = max(1, min(int(7.32 + np.log2(inputs)) * (3 if splits else 1), len(y) // 2 - 1))
         self.knots = np.zeros((inputs, rows // gap + 2), dtype=np.int64)
         self.products = np.zeros((*self.knots.shape, 4))
-        self.counts = _place_knots(x, order, values, gap, margin, self.knots, self.products)
+        self.counts = _place_knots(x, order, values, y, gap, margin, self.knots, self.products)
         self.counts[[split.column for split in splits]] = 0
-        self.seen = 0
+        self.order, self.seen = order, 1
 
-    def best(self, basis: Floats, loads: Floats, y: Floats) -> tuple[float, int, float]:
+    def best(self, basis: Floats, loads: Floats, novelty: float) -> tuple[float, int, float]:
         """The largest fall in the residual sum of squares, with its input and knot."""
-        candidates = self.x, self.order, self.knots, self.counts, self.products
-        if not self.seen:
-            _project(*candidates, y[None] * self.values, -np.ones(1), 0.0)
-        _project(*candidates, basis[self.seen :] * self.values, loads[self.seen :], 1.0)
-        self.seen = len(basis)
-        gain, column, knot = _best_knot(self.counts, self.products)
+        vectors, loads, self.seen = basis[self.seen :] * self.values, loads[self.seen :], len(basis)
+        _project(self.x, self.order, self.knots, self.counts, self.products, vectors, loads)
+        gain, column, knot = _best_knot(self.counts, self.products, novelty)
         return gain, column, float(self.x[column, self.knots[column, knot]])
 
 
@@ -64,11 +63,12 @@ def forward(
     basis = np.empty((most_terms, len(y)))
     basis[0] = len(y) ** -0.5
     loads, coordinates = np.zeros(most_terms), np.zeros((most_terms, most_terms))
-    parents = [Parent((), np.ones(len(y)), x, order)]
+    parents = [Parent((), np.ones(len(y)), x, order, y)]
     terms: list[tuple[Split, ...]] = []
     size = 1
-    for _ in range((most_terms - 1) // 2):
-        offers = [(*each.best(basis[:size], loads[:size], y), each) for each in parents]
+    for step in range((most_terms - 1) // 2):
+        novelty = 0.01 if step < 7 else 1e-5  # as in earth: a small model's knots stay well apart
+        offers = [(*each.best(basis[:size], loads[:size], novelty), each) for each in parents]
         gain, column, knot, parent = max(offers, key=lambda offer: offer[0])
         if gain <= max(least_gain, DEPENDENT):
             break
@@ -79,7 +79,7 @@ def forward(
                 size += 1
                 terms.append((*parent.splits, Split(column, knot, sign > 0)))
                 if len(terms[-1]) < degree:
-                    parents.append(Parent(terms[-1], values / values.max(), x, order))
+                    parents.append(Parent(terms[-1], values / values.max(), x, order, y))
     return terms, coordinates[1:size, 1:size].T, loads[1:size]
 
 
@@ -122,34 +122,41 @@ def backward(coordinates: Floats, loads: Floats, rows: int, penalty: float) -> l
 
 @njit(cache=True)
 def _place_knots(
-    x: Floats, order: Ints, parent: Floats, gap: int, margin: int, knots: Ints, products: Floats
+    x: Floats,
+    order: Ints,
+    parent: Floats,
+    y: Floats,
+    gap: int,
+    margin: int,
+    knots: Ints,
+    products: Floats,
 ) -> Ints:
-    """Put a knot at every `gap`th row of the parent, `margin` rows from its ends. Count them."""
+    """Put a knot at every `gap`th row of the parent, `margin` rows from the ends. Count them."""
     inputs, rows = x.shape
     counts = np.zeros(inputs, np.int64)
-    active = 0
-    for value in parent:
-        active += value > 0
-    spare = max(active - 2 * margin, 0) % gap or gap
     for column in range(inputs):
-        count, wait, below = 0, margin + spare // 2, active
-        mass = first = second = 0.0  # moments of the squared parent about the current value
+        values, kept = x[column], products[column]
+        count, wait = 0, margin + ((rows - 2 * margin) % gap or gap) // 2
+        # Running sums over the rows above: of b (the parent), h (its hinge), and their products.
+        b = bb = by = h = hb = hh = hy = 0.0
         for at in range(1, rows):
-            weight, step = parent[order[column, at - 1]] ** 2, x[column, at - 1] - x[column, at]
-            mass += weight
-            second += step * (2 * first + step * mass)
-            first += step * mass
-            below -= weight > 0
-            wait -= weight > 0 and second > 0
-            if at == rows - 1 or (wait == 0 and below > margin):
+            row, step = order[column, at - 1], values[at - 1] - values[at]
+            weight = parent[row]
+            b, bb, by = b + weight, bb + weight * weight, by + weight * y[row]
+            hh += step * (2 * hb + step * bb)
+            h, hb, hy = h + step * b, hb + step * bb, hy + step * by
+            wait -= weight > 0 and hh > 0
+            if at == rows - 1 or (wait == 0 and at < rows - margin):
                 wait = gap
-                if count and x[column, knots[column, count - 1]] == x[column, at]:
-                    continue
-                knots[column, count] = at
-                kept = products[column, count]
-                kept[OWN] = kept[NORM] = second
-                kept[WITH_LINE] = second + first * (x[column, at] - x[column, -1])
-                count += 1
+                if count == 0 or values[knots[column, count - 1]] != values[at]:
+                    knots[column, count] = at
+                    kept[count, OWN], kept[count, WITH_RESIDUAL], kept[count, SPREAD] = hh, hy, h
+                    kept[count, WITH_LINE] = hh + hb * (values[at] - values[-1])
+                    count += 1
+        for knot in range(count):  # take the intercept out; h is now the line's sum
+            total = kept[knot, SPREAD]
+            kept[knot, WITH_LINE] -= total * h / rows
+            kept[knot, OWN] = kept[knot, SPREAD] = kept[knot, OWN] - total * total / rows
         counts[column] = count
     return counts
 
@@ -163,7 +170,6 @@ def _project(
     products: Floats,
     vectors: Floats,
     loads: Floats,
-    removed: float,
 ) -> None:
     """Take basis vectors (times the parent) out of every candidate, by the running update."""
     along = np.empty(knots.shape[1])
@@ -181,25 +187,25 @@ def _project(
                     product += weight * (values[at] - values[end])
                 along[knot], start = product, end
             for knot in range(count):
-                products[column, knot, OWN] -= removed * along[knot] ** 2
-                products[column, knot, WITH_LINE] -= removed * along[knot] * product
+                products[column, knot, OWN] -= along[knot] ** 2
+                products[column, knot, WITH_LINE] -= along[knot] * product
                 products[column, knot, WITH_RESIDUAL] -= along[knot] * loads[index]
 
 
 @njit(cache=True)
-def _best_knot(counts: Ints, products: Floats) -> tuple[float, int, int]:
+def _best_knot(counts: Ints, products: Floats, novelty: float) -> tuple[float, int, int]:
     """A pair of hinges spans the same as the line and one hinge, so it gains what those two do."""
     best = 0.0, 0, 0
     for column in range(len(counts)):
         last = counts[column] - 1
         line = products[column, last]
-        inverse = 1 / line[OWN] if line[OWN] > DEPENDENT * line[NORM] else 0.0
+        inverse = 1 / line[OWN] if line[OWN] > DEPENDENT * line[SPREAD] else 0.0
         for knot in range(last, -1, -1):
             hinge = products[column, knot]
             gain = line[WITH_RESIDUAL] ** 2 * inverse
             share = hinge[WITH_LINE] * inverse
             left = hinge[OWN] - share * hinge[WITH_LINE]
-            if left > NOVEL * hinge[NORM]:
+            if left > novelty * hinge[SPREAD]:
                 gain += (hinge[WITH_RESIDUAL] - share * line[WITH_RESIDUAL]) ** 2 / left
             if gain > best[0] + DEPENDENT:
                 best = gain, column, knot
