@@ -1,0 +1,173 @@
+"""From a run's trials to the figures that its tables show."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from fooreg.experiment.config import Method
+from fooreg.experiment.results import OK, Results
+from fooreg.report import published, setups, statistics
+from fooreg.report.measures import CELL, LABELS
+from fooreg.tuning.metrics import HIGHER_IS_BETTER
+
+PAIR = ["dataset", "method"]
+SUMMARY = [*CELL, "mean", "sd", "n", "published", "verdict", "margin", "p"]
+
+
+def sign(metric: str) -> int:
+    """What turns a metric into a loss."""
+    return -1 if metric.rpartition("_")[2] in HIGHER_IS_BETTER else 1
+
+
+class Analysis:
+    """A run's results, and what follows from them. Each part is worked out when first used."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.info = results.info
+        self.config = results.info.config
+        self.metric = self.config.metrics[0]
+        self.datasets = {data.name: data for data in self.info.datasets}
+        self.methods = list(dict.fromkeys([*self.config.methods, *results.trials["method"]]))
+        self.finished = results.trials[results.trials["status"] == OK]
+
+    def label(self, dataset: str) -> str:
+        data = self.datasets[dataset]
+        unmarked = data.simulated and "simulated" not in data.label.casefold()
+        return f"{data.label} (simulated)" if unmarked else data.label
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each data set with the config's methods, and with any baseline that joined them."""
+        ran = set(self.results.trials[PAIR].itertuples(index=False, name=None))
+        every = ((dataset, method) for dataset in self.datasets for method in self.methods)
+        return [pair for pair in every if pair[1] in self.config.methods or pair in ran]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The measures by data set, method and split. A group tested again is the same split."""
+        trials = self.finished.assign(**self._regrets())
+        split = trials["trial"].astype("str")
+        if "group" in trials:
+            split = trials["group"].astype("str").fillna(split)
+        measures = trials[[name for name in LABELS if name in trials]].astype(float)
+        return measures.groupby([trials["dataset"], trials["method"], split.rename("split")]).mean()
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """summary.csv, indexed by data set, method and metric."""
+        by_pair = self.scores.groupby(PAIR)
+        parts = {"mean": by_pair.mean(), "sd": by_pair.std(), "n": by_pair.count()}
+        cells = pd.DataFrame({name: part.stack() for name, part in parts.items()})
+        cells = pd.concat([cells, *self._derived(cells)]).astype(float)
+        always = [*self.config.metrics, "seconds"]  # so that a cell with no finished trial shows
+        measured = set(cells.index[cells["n"] > 0])
+        every = ((*pair, metric) for pair in self.pairs for metric in LABELS)
+        kept = [cell for cell in every if cell[2] in always or cell in measured]
+        cells = cells.reindex(pd.MultiIndex.from_tuples(kept, names=CELL))
+        cells["n"] = cells["n"].fillna(0).astype(int)
+        cells["p"] = pd.Series(self._p_values, dtype=float).reindex(kept).to_numpy()
+        return cells.join(self._verdicts(cells)).reindex(columns=SUMMARY[len(CELL) :])
+
+    def means(self, metric: str, of: str = "mean") -> pd.DataFrame:
+        """One column of the summary for a metric, as data sets by methods."""
+        cells = self.summary.loc[self.summary.index.get_level_values("metric") == metric, of]
+        table = cells.droplevel("metric").unstack()
+        return table.reindex(index=list(self.datasets), columns=self.methods).astype(float)
+
+    @cached_property
+    def losses(self) -> pd.DataFrame:
+        """The first metric's means, for the data sets on which every method has one."""
+        means = self.means(self.metric)[list(self.config.methods)]
+        return sign(self.metric) * means.dropna()
+
+    @cached_property
+    def paper(self) -> setups.Paper | None:
+        source = self.config.published
+        return setups.read_paper(source.paper) if source and source.paper else None
+
+    @cached_property
+    def departures(self) -> setups.Departures:
+        if self.paper is None or self.results.published is None:
+            return setups.Departures()
+        return setups.departures(self.info, self.paper, set(self.results.published["table"]))
+
+    @cached_property
+    def optima(self) -> dict[str, str]:
+        """For each search, the method of this run that tried every point of the same problem."""
+
+        def problem(method: Method) -> Method:
+            return method.model_copy(update={"tuner": None})
+
+        methods = self.config.methods
+        whole = {name for name in methods if setups.tuner_of(methods[name]) == {"name": "grid"}}
+        return {
+            name: grid
+            for name, method in methods.items()
+            for grid in sorted(whole, reverse=True)
+            if name not in whole and problem(method) == problem(methods[grid])
+        }
+
+    def _regrets(self) -> dict[str, pd.Series]:
+        """How far each search's fitness stayed from the grid's, on the same folds."""
+        trials, fitness = self.finished, f"valid_{self.metric}"
+        if not self.optima or fitness not in trials:
+            return {}
+        grids = pd.MultiIndex.from_arrays(
+            [trials["dataset"], trials["method"].map(self.optima), trials["trial"]]
+        )
+        optimum = trials.set_index([*PAIR, "trial"])[fitness].reindex(grids).to_numpy()
+        regret = sign(self.metric) * (trials[fitness] - optimum)
+        regret = regret.mask(regret <= statistics.SAME * abs(optimum), 0.0)
+        return {"regret": regret, "found_optimum": (regret == 0).where(regret.notna())}
+
+    def _derived(self, cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        """Figures that are no mean over splits: the excess, and the RMSE of all rows at once."""
+        if cells.empty:
+            return
+        first = cells.xs(self.metric, level=2)
+        derived = {}
+        if self.config.report.excess:
+            loss = sign(self.metric) * first["mean"]
+            best = loss.groupby(level=0).transform("min")
+            derived[f"excess_{self.metric}"] = (loss - best) / best.abs().replace(0, np.nan)
+        if (rows := self.results.predictions) is not None:
+            grouped = [name for name, data in self.datasets.items() if data.grouped]
+            rows = rows[rows["dataset"].isin(grouped)]
+            rows = rows.assign(square=(rows["predicted"] - rows["actual"]) ** 2)
+            squares = rows.groupby([*PAIR, "row"])["square"].mean()
+            derived["pooled_rmse"] = squares.groupby(PAIR).mean() ** 0.5
+        for metric, values in derived.items():
+            found = pd.DataFrame({"mean": values, "n": first["n"], "metric": metric}).dropna()
+            yield found.set_index("metric", append=True)
+
+    @cached_property
+    def _p_values(self) -> dict[tuple[str, str, str], float]:
+        found = {}
+        tested = self.finished.groupby("dataset")["test_rows"].mean()
+        for dataset, scores in self.scores.groupby("dataset"):
+            rows = self.datasets[dataset].rows
+            trained = rows * (1 - (self.config.protocol.valid or 0)) - tested[dataset]
+            for metric in self.config.metrics:
+                losses = sign(metric) * scores[metric].unstack("method")
+                p = statistics.against_best(losses, tested[dataset] / max(trained, 1))
+                found |= {(dataset, method, metric): value for method, value in p.items()}
+        return found
+
+    def _verdicts(self, cells: pd.DataFrame) -> pd.DataFrame:
+        rows = []
+        if (numbers := self.results.published) is not None:
+            for number in numbers.assign(impossible=published.impossible(numbers)).itertuples():
+                if (cell := (number.dataset, number.method, number.metric)) not in cells.index:
+                    continue
+                mean, sd, n = cells.loc[cell, ["mean", "sd", "n"]]
+                margin = published.margin(np.nan_to_num(sd), n, number.value, int(number.trials))
+                verdict = published.verdict(mean, n, float(number.value), margin)
+                if number.impossible:
+                    verdict, margin = "impossible", np.nan
+                elif number.comparable == "no" or self.departures.touch(*cell[:2]):
+                    verdict, margin = "not comparable", np.nan
+                rows.append((*cell, number.value, verdict, margin))
+        return pd.DataFrame(rows, columns=[*CELL, "published", "verdict", "margin"]).set_index(CELL)

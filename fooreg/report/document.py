@@ -1,0 +1,68 @@
+"""The blocks that a report is made of. Their text is plain: each format escapes it once."""
+
+import math
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """`sections` are runs of rows that belong together, such as those of one data set."""
+
+    title: str
+    header: list[str]
+    align: str  # "l" or "r" for each column
+    sections: list[list[list[Cell]]]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Equation:
+    title: str
+    text: str
+    latex: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # figures/<name>.png and .pdf
+    title: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    lead: list[str]
+    tables: list[Table]
+    equations: list[Equation]
+    provenance: Table
+
+
+def plain(*texts: object) -> list[Cell]:
+    return [Cell(str(text)) for text in texts]
+
+
+def number(value: float, like: float | None = None) -> str:
+    """Four significant digits, or as many decimals as `like` gets."""
+    if math.isnan(value):
+        return ""
+    size = abs(like or value)
+    if not 1e-4 <= size < 1e7:
+        return f"{value:.3e}" if value else "0"
+    return f"{value:.{max(0, 3 - math.floor(math.log10(size)))}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def one_line(text: str) -> str:
+    """The text without line breaks or control characters."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())

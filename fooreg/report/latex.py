@@ -1,0 +1,107 @@
+"""The report's tables and formulas as LaTeX, with booktabs."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from fooreg.report.document import Cell, Document, Equation, Table, one_line
+
+MOST_ROWS = 40  # a float cannot break across pages
+
+_START = r"""% Compile this file, or \input it in a document that loads booktabs and graphicx.
+\expandafter\ifx\csname @nodocument\endcsname\relax \def\fooregend{}\else
+  \documentclass{article}
+  \usepackage[margin=2cm]{geometry}
+  \usepackage{booktabs,graphicx}
+  \def\fooregend{\end{document}}
+  \begin{document}
+\fi
+% A table shrinks if it is wider than the line. pdfLaTeX shows a character that it lacks by number.
+\providecommand{\fooregfit}[1]{\ifdefined\resizebox
+  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\else#1\fi}
+\providecommand{\fooregchar}[2]{\ifdefined\Umathchar#1\else[U+#2]\fi}"""
+
+_SIGNS = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: f"{{{char}}}" for char in "[]*-!?"},  # no optional argument, and no ligature
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+    "/": r"/\allowbreak{}",
+    "±": r"$\pm$",
+    "†": r"$\dagger$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "²": "$^2$",
+    "³": "$^3$",
+    "°": r"$^\circ$",
+    "µ": r"$\mu$",
+}
+_ACCENTS = set("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327")  # those that every font has
+
+
+def render(document: Document) -> str:
+    blocks = [_START, rf"\section*{{{escape(document.title)}}}", *map(escape, document.lead)]
+    blocks += [piece for table in document.tables for piece in _floats(table)]
+    blocks += [r"\clearpage", *map(_equation, document.equations), r"\fooregend"]
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, one_line(text)))
+
+
+def _character(char: str) -> str:
+    if char in _SIGNS or char.isascii():
+        return _SIGNS.get(char, char)
+    name, marks = unicodedata.name(char, ""), unicodedata.normalize("NFD", char)[1:]
+    if char in "ßøØæÆ" or ("À" <= char <= "ž" and marks in _ACCENTS):
+        return char
+    letter = name.removeprefix("GREEK SMALL LETTER ").lower().replace("lamda", "lambda")
+    if name.startswith("GREEK") and letter.isalpha() and letter != "omicron":
+        return f"$\\{letter}$"
+    return rf"\fooregchar{{{char}}}{{{ord(char):04X}}}"
+
+
+def _floats(table: Table) -> Iterator[str]:
+    """The table in as many floats as its length needs, with its notes after the last."""
+    pages: list[list[str]] = [[]]
+    for section in table.sections:
+        for start in range(0, len(section), MOST_ROWS):
+            rows = [_row(row) for row in section[start : start + MOST_ROWS]]
+            if pages[-1] and len(pages[-1]) + len(rows) > MOST_ROWS:
+                pages.append([])
+            pages[-1] += [r"\midrule", *rows]
+    for number, lines in enumerate(pages):
+        yield "\n".join(
+            [
+                r"\begin{table}[!htbp]\centering\small",
+                rf"\caption{{{escape(table.title)}{' (continued)' * (number > 0)}}}\medskip",
+                rf"\fooregfit{{\begin{{tabular}}{{{table.align}}}",
+                r"\toprule",
+                _row([Cell(name) for name in table.header]),
+                *lines,
+                r"\bottomrule",
+                r"\end{tabular}}",
+                *(_notes(table.notes) if number == len(pages) - 1 else []),
+                r"\end{table}",
+            ]
+        )
+
+
+def _row(cells: list[Cell]) -> str:
+    texts = (rf"\textbf{{{escape(c.text)}}}" if c.bold else escape(c.text) for c in cells)
+    return " & ".join(texts) + r" \\"
+
+
+def _notes(notes: list[str]) -> list[str]:
+    return [r"\par\medskip{\footnotesize\raggedright", *(escape(n) + r"\par" for n in notes), "}"]
+
+
+def _equation(equation: Equation) -> str:
+    heading = rf"\subsection*{{{escape(equation.title)}}}"
+    formula = rf"\begin{{flushleft}}${equation.latex}$\end{{flushleft}}"
+    return "\n".join([heading, formula, *_notes(equation.notes)])

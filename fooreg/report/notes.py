@@ -1,0 +1,133 @@
+"""The report's sentences: what ran, how far it is the paper's experiment, and what went wrong."""
+
+from collections.abc import Iterator
+
+from fooreg.experiment.results import OK, TIME_ONLY
+from fooreg.report.analysis import PAIR, Analysis
+from fooreg.report.document import counted
+from fooreg.report.published import VERDICTS
+from fooreg.report.ranking import can_rank
+from fooreg.report.statistics import ALPHA
+
+SCALES = {"minmax": "scaled to [0, 1]", "standard": "standardised"}
+LONGEST_ERROR = 300
+
+
+def title(run: Analysis) -> str:
+    """The config's title, which may name a paper's table, and a warning if this is not it."""
+    name = run.config.title or run.info.name
+    if run.departures.describe():
+        return f"{name} (changed set-up)"
+    return f"{name} (partial run)" if any(_shortfalls(run)) else name
+
+
+def lead(run: Analysis) -> Iterator[str]:
+    """What a reader must know before the first table."""
+    yield _protocol(run)
+    if simulated := [data.label for data in run.datasets.values() if data.simulated]:
+        yield f"Simulated data, not measurements: {', '.join(simulated)}."
+    if failed := len(run.results.trials) - len(run.finished):
+        yield f"{failed:,} of {counted(len(run.results.trials), 'trial')} failed."
+    has_paper = run.results.published is not None
+    if shortfalls := "; ".join(_shortfalls(run)):
+        yield f"This is not the {'paper' if has_paper else 'config'}'s whole table: {shortfalls}."
+    if changes := "; ".join(run.departures.describe()):
+        yield f"This is not the paper's experiment. Changed, so not comparable: {changes}."
+    if has_paper:
+        yield _tally(run)
+
+
+def units(run: Analysis) -> str:
+    scale = SCALES.get(run.config.protocol.scale_target)
+    return (
+        f"units of the target {scale} by the training rows" if scale else "the target's own units"
+    )
+
+
+def under_errors(run: Analysis) -> Iterator[str]:
+    grouped = any(data.grouped for data in run.datasets.values())
+    splits = "held-out groups, each counted once" if grouped else "trials"
+    yield f"Mean ± standard deviation over the {splits}, in {units(run)}."
+    if grouped:
+        yield "The pooled RMSE is that of all held-out rows together, in the target's own units."
+    if TIME_ONLY in run.methods:
+        yield (
+            f"{TIME_ONLY} reads no sensor: it is the mean of the training batches' lab curves at "
+            "the same age. A method that loses to it is of no use as a sensor."
+        )
+    if len(run.methods) > 1:
+        yield from _significance(run)
+    if (numbers := run.results.published) is not None and (numbers["source"] == "derived").any():
+        yield "Some published figures are derived from others that the paper prints."
+    yield from run.config.report.notes
+    for name, data in run.datasets.items():
+        yield from (f"{run.label(name)}: {note}" for note in data.notes)
+    for name, reason in run.info.skipped.items():
+        yield f"Skipped {name}: {reason}"
+    failed = run.results.trials[run.results.trials["status"] != OK]
+    for (dataset, method), trials in failed.groupby(PAIR, sort=False):
+        count, error = counted(len(trials), "trial"), str(trials["status"].iloc[0])[:LONGEST_ERROR]
+        yield f"{method} failed in {count} on {run.label(dataset)}, first with: {error}"
+
+
+def _protocol(run: Analysis) -> str:
+    protocol, sets = run.config.protocol, run.datasets.values()
+    counts = sorted({data.trials for data in sets}) or [0]
+    trials = " or ".join([*map(str, counts[:-1]), counted(counts[-1], "trial")])
+    tests = [
+        "whole groups" if data.grouped else f"{protocol.test:.0%} of the rows" for data in sets
+    ]
+    tuning = f"a share of {protocol.valid}" if protocol.valid else f"up to {protocol.folds} folds"
+    if not any(data.grouped for data in sets):
+        tuning = f"{protocol.valid:.0%}" if protocol.valid else f"{protocol.folds} folds"
+    return (
+        f"{counted(len(sets), 'data set')}, {counted(len(run.methods), 'method')} and {trials}, "
+        f"testing on {' or '.join(dict.fromkeys(tests))} and validating on {tuning}. "
+        f"Inputs are {SCALES.get(protocol.scale, 'not scaled')} unless a method says otherwise."
+    )
+
+
+def _shortfalls(run: Analysis) -> Iterator[str]:
+    """How the run is less than, or other than, what the config or the paper has."""
+    numbers, narrowed = run.results.published, run.info.narrowed
+    if numbers is None:
+        given = narrowed.model_dump(exclude_defaults=True)
+        yield from (f"the command line chose the {key}" for key in given)
+        yield from (f"{name} was skipped" for name in run.info.skipped)
+        return
+    numbers = numbers[~numbers["metric"].str.startswith("excess_")]
+    for column, ran in (("dataset", run.datasets), ("method", run.methods)):
+        if absent := [name for name in numbers[column].unique() if name not in ran]:
+            yield f"it leaves out {', '.join(absent)}"
+    ours = numbers["dataset"].map({name: data.trials for name, data in run.datasets.items()})
+    if not (fewer := numbers[ours < numbers["trials"].astype(int)]).empty:
+        yield f"it has {counted(int(ours[fewer.index[0]]), 'trial')}, not {fewer['trials'].iloc[0]}"
+
+
+def _tally(run: Analysis) -> str:
+    counts = run.summary["verdict"].value_counts()
+    source = run.config.published
+    name = run.paper.citation if run.paper else source and source.path
+    if source and source.tables:
+        name = f"{name}, table{'s' * (len(source.tables) > 1)} {', '.join(map(str, source.tables))}"
+    if counts.empty:
+        return f"No number in {name} is for a data set, method and metric of this run."
+    tally = ", ".join(f"{verdict} {counts[verdict]}" for verdict in VERDICTS if verdict in counts)
+    caveat = "" if run.paper else " That this run follows the same protocol was not checked."
+    return f"Verdicts on {counted(counts.sum(), 'published number')} ({name}): {tally}.{caveat}"
+
+
+def _significance(run: Analysis) -> Iterator[str]:
+    untested = run.means(run.metric, "p").isna().sum(axis=1)
+    absent = run.means(run.metric).isna().sum(axis=1)
+    if run.summary["p"].notna().any():
+        yield (
+            "The best test result is in bold. † marks what cannot be told from it "
+            f"(corrected resampled t-test with Holm's correction, p ≥ {ALPHA})."
+        )
+        if few := [run.label(name) for name in untested.index[untested > absent + 1]]:
+            yield f"Too few trials to test every method on: {', '.join(few)}."
+    else:
+        yield "The best test result is in bold. There are too few trials to test the differences."
+    if not can_rank(run):
+        yield "There are too few data sets or methods for ranks and tests across data sets."

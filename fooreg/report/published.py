@@ -1,0 +1,128 @@
+"""A paper's numbers: reading their CSV, and judging each against ours."""
+
+import math
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import pandas as pd
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from fooreg.data.table import read_table
+from fooreg.errors import UserError, at, unknown
+from fooreg.experiment.config import Config, Published
+from fooreg.report.measures import CELL, LABELS
+from fooreg.resources import shipped
+
+Verdict = Literal["matches", "lower", "higher", "inconclusive", "impossible", "not comparable"]
+VERDICTS = get_args(Verdict)
+FEWEST_TRIALS = 3
+WIDEST_MARGIN = 0.25  # of the published value
+
+
+class Number(BaseModel):
+    """A row of the CSV."""
+
+    table: str = ""
+    dataset: str
+    method: str
+    metric: str
+    value: str  # as printed: its last digit tells how it was rounded
+    trials: int = Field(ge=1)
+    comparable: Literal["yes", "no"] = "yes"
+    source: str = "printed"
+
+    @field_validator("value")
+    @classmethod
+    def _is_a_number(cls, value: str) -> str:
+        if not re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", value):
+            raise ValueError("should be a number")
+        return value
+
+
+def paper_file(paper: str, suffix: str) -> Path:
+    """A shipped paper's numbers (.csv) or set-ups (.yaml)."""
+    papers = {path.stem: path for path in (shipped("datasets") / "published").glob("*.yaml")}
+    if paper not in papers:
+        raise unknown("paper", paper, sorted(papers))
+    return papers[paper].with_suffix(suffix)
+
+
+def load_published(config: Config, base: Path) -> pd.DataFrame | None:
+    """The checked numbers that a config asks for, as text. `base` is the config's folder."""
+    if (source := config.published) is None:
+        return None
+    with at("published"):
+        path = paper_file(source.paper, ".csv") if source.paper else base / str(source.path)
+        numbers = _read_numbers(path)
+        with at(path):
+            return _chosen_tables(numbers, source)
+
+
+def _read_numbers(path: Path) -> pd.DataFrame:
+    table = read_table(path, text=Number.model_fields)
+    given = [
+        name for name, kind in Number.model_fields.items() if kind.is_required() or table.find(name)
+    ]
+    cells = pd.DataFrame({name: table.words(table.column(name)) for name in given})
+    cells["value"] = cells["value"].str.replace(table.layout.decimal or ".", ".")
+    numbers = []
+    for (_, line), row in cells.iterrows():
+        with at(f"{path}, line {line}"):
+            numbers.append(_checked(row.dropna().to_dict()))
+    return pd.DataFrame(numbers).astype("str")
+
+
+def _checked(cells: dict[str, str]) -> dict[str, Any]:
+    try:
+        number = Number.model_validate(cells)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Input ").removeprefix("Value error, ")
+        cause = "is empty" if first["type"] == "missing" else f"{cause}, not {first['input']!r}"
+        raise UserError(f"{first['loc'][0]} {cause}") from None
+    if number.metric not in LABELS:
+        raise unknown("metric", number.metric, LABELS)
+    return number.model_dump()
+
+
+def _chosen_tables(numbers: pd.DataFrame, source: Published) -> pd.DataFrame:
+    if source.tables:
+        tables, known = [str(each) for each in source.tables], list(numbers["table"].unique())
+        if absent := [each for each in tables if each not in known]:
+            raise unknown("table", absent[0], filter(None, known))
+        numbers = numbers[numbers["table"].isin(tables)]
+    if not (twice := numbers[numbers.duplicated(CELL)]).empty:
+        cell = ", ".join(twice.iloc[0][CELL])
+        raise UserError(f"more than one number is for {cell}; choose one table with `tables`")
+    return numbers.reset_index(drop=True)
+
+
+def impossible(numbers: pd.DataFrame) -> list[bool]:
+    """Which numbers belong to a pair with AAE above RMSE, which no predictions can give."""
+    values = numbers.set_index(CELL)["value"].map(float).to_dict()
+
+    def is_impossible(dataset: str, method: str, metric: str) -> bool:
+        aae = values.get((dataset, method, metric.replace("rmse", "aae")), math.nan)
+        rmse = values.get((dataset, method, metric.replace("aae", "rmse")), math.nan)
+        return bool(aae > rmse)
+
+    return [is_impossible(*cell) for cell in values]
+
+
+def margin(sd: float, trials: int, value: str, their_trials: int) -> float:
+    """How far our mean may be from a published one through chance, or the paper's rounding."""
+    if trials < 2:
+        return math.nan
+    last_digit = 10.0 ** int(Decimal(value).as_tuple().exponent)
+    return max(3 * sd * math.sqrt(1 / trials + 1 / their_trials), last_digit / 2)
+
+
+def verdict(mean: float, trials: int, value: float, allowed: float) -> Verdict:
+    """Our mean against a possible and comparable published value, given the margin."""
+    if trials < FEWEST_TRIALS:
+        return "inconclusive"
+    if abs(mean - value) > allowed:
+        return "lower" if mean < value else "higher"
+    return "inconclusive" if allowed > WIDEST_MARGIN * abs(value) else "matches"

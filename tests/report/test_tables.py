@@ -1,0 +1,116 @@
+import pandas as pd
+import pytest
+
+from fooreg.experiment.results import TIME_ONLY, Narrowed
+
+TWO = {("s", "a"): [1.0, 2.0, 3.0], ("s", "b"): [11.0, 12.5, 12.5]}
+
+
+def test_the_errors_as_printed_and_as_saved(made_up, reported):
+    report = reported(made_up(TWO))
+    assert report.rows("Errors") == [
+        ["Data set", "Method", "Test RMSE"],
+        ["s", "a", "**2.000 ± 1.000**"],
+        ["", "b", "12.00 ± 0.87"],
+    ]
+    assert report.summary.loc[("s", "a", "rmse"), ["mean", "sd", "n"]].tolist() == [2, 1, 3]
+    assert report.summary["mean"]["s", "b", "seconds"] == 0.5
+    assert (report.folder / "tables.md").read_text("utf-8") == report.printed
+    assert "in the target's own units" in report.printed
+
+
+def test_effort_stands_beside_seconds(made_up, reported):
+    results = made_up(TWO)
+    results.trials.loc[:2, ["evaluations", "distinct", "solves"]] = [2000, 41.5, 130]
+    assert [row[3:] for row in reported(results).rows("Time and search effort")] == [
+        ["Evaluations", "Distinct candidates", "Solves"],
+        ["2,000", "41.5", "130"],
+        ["", "", ""],
+    ]
+
+
+def test_failed_trials_are_counted_and_named(made_up, reported):
+    report = reported(made_up(TWO | {("s", "a"): [1.0, None, 3.0], ("s", "c"): [None] * 3}))
+    assert [row[2] for row in report.rows("Errors")] == ["n", "2", "3", "0"]
+    assert report.rows("Errors")[3][3] == "failed"
+    assert "4 of 9 trials failed" in report.printed
+    assert "c failed in 3 trials on s, first with: ValueError: no luck" in report.printed
+
+
+def test_a_run_in_which_everything_failed(made_up, reported):
+    errors = dict.fromkeys([*TWO, ("t", "a"), ("t", "b")], (None, None))
+    report = reported(made_up(errors, report={"excess": True, "formulas": True}))
+    assert set(report.summary["n"]) == {0}
+
+
+def test_what_a_reader_must_know_is_said(made_up, reported):
+    config = {"protocol": {"scale_target": "minmax"}, "report": {"notes": ["Mine."], "figures": []}}
+    results = made_up(TWO, {"simulated": True, "notes": ["2 rows dropped."]}, **config)
+    results.info.skipped = {"far": "save https://example.org/a_b.csv in the data folder"}
+    results.info.narrowed = Narrowed(trials=3)
+    printed = reported(results).printed
+    assert printed.startswith("# made-up (partial run)")
+    assert printed.count("| s (simulated) |") == 2
+    assert "in units of the target scaled to" in printed
+    assert "- Mine.\n- s (simulated): 2 rows dropped.\n" in printed
+    assert "- Skipped far: save https://example.org/a_b.csv in the data folder" in printed
+
+
+def test_parts_excess_and_formulas(made_up, reported):
+    errors = {("s", "a"): [2.0], ("s", "b"): [3.0], ("t", "a"): [5.0], ("t", "b"): [4.0]}
+    asked = {"parts": ["train", "valid", "test"], "excess": True, "formulas": True, "figures": []}
+    results = made_up(errors, report=asked)
+    results.trials[["train_rmse", "valid_rmse"]] = [0.25, 0.75]
+    results.trials.loc[0, ["terms", "zero_exponents"]] = [10, 0.3]
+    model = {"dataset": "s", "method": "a", "latex": "x", "legend": {"p_H": "p H"}}
+    model["importance"] = {"p H": 0.25, "T": 0.75}
+    results.models = [model | {"trial": trial, "text": f"{trial}*p_H**2"} for trial in (2, 1, 3)]
+    report = reported(results)
+    assert report.rows("Errors")[0][2:] == ["Training RMSE", "Validation RMSE", "Test RMSE"]
+    assert report.rows("Errors")[1][2:] == ["0.2500", "0.7500", "**2.000**"]
+    assert report.rows("Excess RMSE")[1:] == [
+        ["s", "**0.0%**", "50.0%"],
+        ["t", "25.0%", "**0.0%**"],
+        ["Average", "**12.5%**", "25.0%"],
+    ]
+    assert report.rows("Size of the formulas")[1:] == [["s", "a", "10", "0.3000"]]
+    assert "    1*p_H**2\n" in report.printed
+    assert "2*p_H" not in report.printed
+    assert "p_H stands for p H" in report.printed
+    assert "matter most: T 75%, p H 25%" in report.printed
+
+
+def test_a_group_counts_once_however_often_it_was_tested(made_up, reported):
+    errors = {("s", method): [1.0, 6.0, 3.0] for method in ("a", TIME_ONLY)}
+    results = made_up(errors, {"grouped": True}, methods={"a": {"model": "ols"}})
+    results.trials["group"] = ["01", "1", "01"] * 2
+    held = {"trial": [0, 1, 1, 2], "row": [0, 1, 2, 0], "predicted": [1.0, 6, 6, 3], "actual": 0}
+    results.predictions = pd.DataFrame(held).assign(dataset="s", method="a")
+    report = reported(results)
+    cell = report.summary.loc[("s", "a", "rmse"), ["mean", "sd", "n"]]
+    assert cell.tolist() == pytest.approx([4, 8**0.5, 2])
+    pooled = ((1 + 9) / 2 + 36 + 36) / 3
+    assert report.summary["mean"]["s", "a", "pooled_rmse"] == pytest.approx(pooled**0.5)
+    assert report.rows("Errors")[2][1] == TIME_ONLY
+
+
+def test_regret_needs_a_whole_grid_on_the_same_problem(made_up, reported):
+    grid = {"model": "tsvr", "tuner": "grid", "space": {"C1": [1, 2, 4]}}
+    methods = {
+        "cut": grid | {"tuner": {"name": "grid", "evaluations": 2}},
+        "grid": grid,
+        "pso": grid | {"tuner": "pso"},
+        "other space": grid | {"tuner": "pso", "space": {"C1": [1, 2]}},
+        "other params": grid | {"tuner": "pso", "params": {"kernel": "rbf"}},
+    }
+    results = made_up({("s", name): [9.0, 9.0] for name in methods}, methods=methods)
+    results.trials["valid_rmse"] = [2, 4, 1, 3, 1, 3.5, 5, 5, 5, 5]
+    assert [row[1:] for row in reported(results).rows("Regret")[1:]] == [
+        ["cut", "1.000 ± 0", "0%"],
+        ["pso", "0.2500 ± 0.3536", "50%"],
+    ]
+
+
+def test_a_folder_without_a_run(tmp_path, command):
+    outcome = command("report", tmp_path)
+    assert (outcome.exit_code, "no finished run" in outcome.stderr) == (2, True)
