@@ -1,0 +1,80 @@
+"""The commands fit, predict and formula."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+_PATH = click.Path(path_type=Path)
+
+
+def _tell(message: str) -> None:
+    click.echo(message, err=True)
+
+
+@click.command()
+@click.argument("data")
+@click.option("--target", metavar="COLUMN", help="The column to predict.")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="Leave this column out.")
+@click.option("--group", metavar="COLUMN", help="Hold out whole groups, such as batches.")
+@click.option("--method", metavar="NAME", help="A method of the config. Default: Auto-TSVR.")
+@click.option("--config", type=_PATH, metavar="FILE", help="Default: the shipped compare.yaml.")
+@click.option("-o", "--out", type=_PATH, metavar="MODEL.json", required=True, help="Save it here.")
+def fit(**arguments: Any) -> None:
+    """Fit a model to your own data, save it, and print the error to expect.
+
+    DATA is a table, a name from `fooreg list`, or a YAML file holding one data set entry.
+    """
+    from fooreg.workflows.fit import fit_and_save
+
+    click.echo(fit_and_save(**arguments, tell=_tell))
+
+
+@click.command()
+@click.argument("model", type=_PATH, metavar="MODEL.json")
+@click.argument("data", type=_PATH)
+@click.option("-o", "--out", type=_PATH, metavar="FILE", help="Default: standard output.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="SHARE",
+    help="Add bounds meant to hold this share of the true values, such as 0.9.",
+)
+@click.option("--at", metavar="FILE", help="For a folder: answer at the times of this file.")
+@click.option("--from-start", is_flag=True, help="Time-stamped rows begin where their batch does.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="If DATA does not show it.")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="Of DATA.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook with several.")
+@click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
+def predict(
+    model: Path,
+    data: Path,
+    out: Path | None,
+    interval: float | None,
+    at: str | None,
+    from_start: bool,
+    **layout: str | None,
+) -> None:
+    """Write DATA's rows as CSV, with a prediction for each.
+
+    DATA is a table, one batch's folder, or - for standard input, which is answered row by row.
+    """
+    from fooreg.workflows.predict import Request, predict
+
+    predict(model, Request(data, at, from_start, layout), out, interval, _tell)
+
+
+@click.command()
+@click.argument("model", type=_PATH, metavar="MODEL.json")
+@click.option("--as", "style", type=click.Choice(["text", "latex", "excel"]), default="text")
+def formula(model: Path, style: Literal["text", "latex", "excel"]) -> None:
+    """Print a saved model's formula. What its symbols stand for goes to standard error."""
+    from fooreg.workflows.model_file import load_model
+
+    sensor = load_model(model)
+    click.echo(sensor.formula(style))
+    for line in sensor.legend(style):
+        _tell(line)
+
+
+commands: list[click.Command] = [fit, predict, formula]
