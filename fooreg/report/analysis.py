@@ -145,7 +145,7 @@ class Analysis:
 
     @cached_property
     def _p_values(self) -> dict[tuple[str, str, str], float]:
-        found = {}
+        found: dict[tuple[str, str, str], float] = {}
         tested = self.finished.groupby("dataset")["test_rows"].mean()
         for dataset, scores in self.scores.groupby("dataset"):
             rows = self.datasets[dataset].rows

@@ -49,18 +49,18 @@ def plain(*texts: object) -> list[Cell]:
     return [Cell(str(text)) for text in texts]
 
 
-def number(value: float, like: float | None = None) -> str:
-    """Four significant digits, or as many decimals as `like` gets."""
+def number(value: float, like: float | None = None, digits: int = 4) -> str:
+    """So many significant digits, or as many decimals as `like` gets."""
     if math.isnan(value):
         return ""
     size = abs(like or value)
     if not 1e-4 <= size < 1e7:
-        return f"{value:.3e}" if value else "0"
-    return f"{value:.{max(0, 3 - math.floor(math.log10(size)))}f}"
+        return f"{value:.{digits - 1}e}" if value else "0"
+    return f"{value:.{max(0, digits - 1 - math.floor(math.log10(size)))}f}"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def one_line(text: str) -> str:

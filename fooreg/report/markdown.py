@@ -9,7 +9,7 @@ from fooreg.report.document import Cell, Document, Equation, Table, one_line
 
 # An underscore inside a word, as in most column names, is no emphasis and stays as it is.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|#(?=#*( |$))")
-_LIST_MARK = re.compile(r"^(\d*)([-+](?=[- ])|(?<=\d)[.)](?= ))")
+_LIST_MARK = re.compile(r"^(\d*)([-+](?=[- ]|$)|(?<=\d)[.)](?= |$))")
 
 
 def render(document: Document) -> str:

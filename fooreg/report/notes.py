@@ -9,7 +9,7 @@ from fooreg.report.published import VERDICTS
 from fooreg.report.ranking import can_rank
 from fooreg.report.statistics import ALPHA
 
-SCALES = {"minmax": "scaled to [0, 1]", "standard": "standardised"}
+SCALES = {"minmax": "scaled from 0 to 1", "standard": "standardised"}
 LONGEST_ERROR = 300
 
 

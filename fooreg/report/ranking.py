@@ -5,7 +5,7 @@ import numpy as np
 from fooreg.report import statistics
 from fooreg.report.analysis import Analysis
 from fooreg.report.document import Cell, Table, counted, plain
-from fooreg.report.measures import LABELS
+from fooreg.report.measures import METRICS
 from fooreg.report.statistics import ALPHA
 
 
@@ -29,7 +29,7 @@ def ranking(run: Analysis) -> Table:
         for method, rank in mean_ranks.items()
     ]
     notes = [
-        f"Ranked by mean {LABELS[run.metric]} on {counted(len(losses), 'data set')}.",
+        f"Ranked by mean test {METRICS[run.metric]} on {counted(len(losses), 'data set')}.",
         _friedman_note(statistics.friedman(losses)),
         "The other columns hold p-values of Wilcoxon's signed-rank test on the means"
         + "' logarithms" * logged
@@ -51,4 +51,4 @@ def _friedman_note(p: float) -> str:
     if np.isnan(p):
         return "Two methods are too few for Friedman's test."
     finding = "the methods differ" if p < ALPHA else "no difference is shown"
-    return f"Friedman's test gives p = {p:.2g}: {finding}."
+    return f"Friedman's test gives p = {p:.3g}: {finding}."

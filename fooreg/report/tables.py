@@ -122,5 +122,10 @@ def _measured(cell: Any, metric: str, is_best: bool) -> str:
         return f"{cell.mean:,.{0 if cell.mean >= 100 else 1}f}".removesuffix(".0")
     if metric == "found_optimum":
         return f"{cell.mean:.0%}"
-    spread = "" if math.isnan(cell.sd) else f" ± {number(cell.sd, like=cell.mean)}"
-    return number(cell.mean) + spread + " †" * (cell.p >= ALPHA and not is_best)
+    digits = 3 if metric == "seconds" else 4
+    spread = "" if math.isnan(cell.sd) else f" ± {number(cell.sd, cell.mean, digits)}"
+    return (
+        number(cell.mean, digits=digits)
+        + spread
+        + (" †" if cell.p >= ALPHA and not is_best else "")
+    )

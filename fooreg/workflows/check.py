@@ -41,7 +41,8 @@ class Findings:
 def check(folder: Path, against: Path | None = None, allow_missing_data: bool = False) -> Findings:
     """Compare a run with a reference, by default results/reference/<the config's name>."""
     run = Analysis(read_results(folder))
-    if against is None and not (against := REFERENCES / run.info.name).is_dir():
+    against = against or REFERENCES / run.info.name
+    if not against.is_dir():
         raise UserError(f"{against}: there is no reference run here; name one with --against")
     reference, findings = Analysis(read_results(against)), Findings(against)
 
@@ -102,7 +103,9 @@ def _paired(
 ) -> Iterator[tuple[tuple[str, ...], pd.Series, pd.Series, float]]:
     """Each error and size of the reference on the splits that both runs have, and its scale."""
     # A training error can be rounding alone, so it is held to the scale of the test error.
-    scales = {column(m, part): m for m in reference.config.metrics for part in PARTS}
+    scales: dict[str, str] = {
+        column(m, part): m for m in reference.config.metrics for part in PARTS
+    }
     scales |= {size: size for size in SIZES}
     shared = reference.scores[reference.scores.index.isin(run.scores.index)]
     for pair, theirs in shared.groupby(PAIR):

@@ -1,9 +1,17 @@
+import os
+from pathlib import Path
+
 import pytest
 
+from fooreg.data.catalogue import entries, load
 from fooreg.errors import UserError
 from fooreg.experiment.config import read_config
+from fooreg.experiment.job import Job
+from fooreg.experiment.plugins import Plugins
+from fooreg.experiment.provenance import describe_run
+from fooreg.experiment.results import Narrowed
 from fooreg.report.published import impossible, load_published
-from fooreg.report.setups import read_paper
+from fooreg.report.setups import departures, read_paper
 from fooreg.resources import shipped
 
 HEADER = "dataset,method,metric,value,trials,comparable\n"
@@ -138,8 +146,20 @@ def test_a_changed_experiment_is_not_comparable(boston, change, named):
 
 
 @pytest.mark.parametrize("name", ["linear", "nonlinear", "signomial", "fermentation"])
-def test_the_shipped_configs_are_the_papers_experiments(name, tmp_path, command):
-    """Through a real run of one trial, so that the catalogue's columns are compared too."""
-    path = shipped("configs") / f"{name}.yaml"
-    config = read_config(path)
-    assert load_published(config, path.parent) is not None
+def test_the_shipped_configs_are_the_papers_experiments(name):
+    config = read_config(shipped("configs") / f"{name}.yaml")
+    specs = [spec for spec in config.datasets if at_hand(spec.name)]
+    job = Job(config, [load(spec, Path()) for spec in specs], Plugins(Path(), []), False)
+    info = describe_run(name, job, Narrowed(), {})
+    numbers = load_published(config, Path())
+    paper = read_paper(config.published.paper)
+    assert departures(info, paper, set(numbers["table"])).describe() == []
+    assert set(numbers["method"]) == set(config.methods)
+    assert set(numbers["dataset"]) - {"average"} == {spec.name for spec in config.datasets}
+
+
+def at_hand(name):
+    entry, folder = entries()[name], os.environ.get("FOOREG_DATA")
+    return not entry.download or (
+        folder and Path(folder, entry.download.folder, entry.path).exists()
+    )

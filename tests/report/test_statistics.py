@@ -67,7 +67,7 @@ def test_the_table_across_data_sets(made_up, reported):
         ["b", "2.12", "**0.047**", ""],
         ["c", "2.62", "**0.047**", "0.055"],
     ]
-    assert "Friedman's test gives p = 0.021" in report.printed
+    assert "Friedman's test gives p = 0.0208" in report.printed
     assert "too few trials" in report.printed
     assert "†" not in report.printed
 

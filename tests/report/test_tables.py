@@ -51,7 +51,7 @@ def test_what_a_reader_must_know_is_said(made_up, reported):
     printed = reported(results).printed
     assert printed.startswith("# made-up (partial run)")
     assert printed.count("| s (simulated) |") == 2
-    assert "in units of the target scaled to" in printed
+    assert "in units of the target scaled from 0 to 1" in printed
     assert "- Mine.\n- s (simulated): 2 rows dropped.\n" in printed
     assert "- Skipped far: save https://example.org/a_b.csv in the data folder" in printed
 
@@ -106,7 +106,7 @@ def test_regret_needs_a_whole_grid_on_the_same_problem(made_up, reported):
     results = made_up({("s", name): [9.0, 9.0] for name in methods}, methods=methods)
     results.trials["valid_rmse"] = [2, 4, 1, 3, 1, 3.5, 5, 5, 5, 5]
     assert [row[1:] for row in reported(results).rows("Regret")[1:]] == [
-        ["cut", "1.000 ± 0", "0%"],
+        ["cut", "1.000 ± 0.000", "0%"],
         ["pso", "0.2500 ± 0.3536", "50%"],
     ]
 

@@ -68,7 +68,7 @@ def errors(run: Analysis) -> Drawing | None:
     figure, (axes,) = panels([run.label(dataset)], 1, height=0.3 * means.size + 0.2)
     for place, method in enumerate(means):
         splits = run.scores.loc[(dataset, method), run.metric].iloc[:200]
-        drawn = look(run.methods, method) | {"linestyle": "", "alpha": 0.6}
+        drawn = look(run.methods, method, linestyle="", alpha=0.6)
         axes.plot(splits, np.full(len(splits), place), **drawn)
     axes.plot(means.iloc[0], range(means.size), "k|", markersize=15, markeredgewidth=1.6)
     axes.set_yticks(range(means.size), [wrapped(method, 40) for method in means])
@@ -88,8 +88,9 @@ def ranks(run: Analysis) -> Drawing | None:
     depth = 0.4 * len(bars) + (methods + 1) // 2 + 0.8
     figure = Figure((WIDTH, 0.26 * depth + 0.7), layout="constrained")
     axes = figure.add_subplot(xlim=(1, methods), ylim=(depth, 0), yticks=[])
+    axes.set_xlabel(f"Critical difference: {critical:.2f}", labelpad=0)
     axes.set_xticks(range(1, methods + 1))
-    axes.set_title(f"Mean rank on {datasets} data sets; the critical difference is {critical:.2f}")
+    axes.set_title(f"Mean rank on {datasets} data sets", pad=22)
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
@@ -101,16 +102,7 @@ def ranks(run: Analysis) -> Drawing | None:
         label = f"  {wrapped(method, 32)} ({rank:.2f})  "
         axes.text(edge, level, label, ha=side, va="center")
     for place, ends in enumerate(bars, start=1):
-        axes.plot(
-            ends,
-            [0.4 * place] * 2,
-            "k",
-            linewidth=3.5,
-            solid_capstyle="round",
-            marker="o",
-            markersize=3,
-            clip_on=False,
-        )
+        axes.plot(ends, [0.4 * place] * 2, "k.-", linewidth=3.5, markersize=6, clip_on=False)
     caption = (
         "Rank 1 is best. A thick bar joins methods whose mean ranks are nearer than the critical "
         f"difference of Nemenyi's test at the {statistics.ALPHA:.0%} level."
@@ -138,7 +130,7 @@ def _dot_panels(
     """A panel for each table of data sets by methods: the sets along the foot, a dot a method."""
     figure, all_axes = panels(list(tables), 1, height)
     shown = [name for name in run.methods if any(t[name].notna().any() for t in tables.values())]
-    looks = {name: look(run.methods, name) | {"linestyle": ""} for name in shown}
+    looks = {name: look(run.methods, name, linestyle="") for name in shown}
     places, crowded = np.arange(len(run.datasets)), len(run.datasets) > 8
     labels = [
         wrapped(run.label(name), 30 if crowded else 90 // len(places)) for name in run.datasets

@@ -12,7 +12,7 @@ from fooreg.report.figures.style import MOST_PANELS, Drawing, add_legend, look, 
 from fooreg.report.measures import LABELS
 
 Curves = dict[str, pd.Series]  # by method
-MEASURED = {"color": "black", "marker": "o", "linestyle": "", "fillstyle": "none", "zorder": 3}
+MEASURED: dict[str, Any] = {"color": "black", "marker": "o", "linestyle": "", "fillstyle": "none"}
 
 
 def convergence(run: Analysis) -> Drawing | None:
@@ -97,10 +97,10 @@ def _line_panels(
         for order, (method, curve) in enumerate(curves.items()):
             # Marks are staggered, so that curves which coincide still show.
             step = max(len(curve) // 5, 1)
-            marks = {"markevery": (order * step // len(curves), step), "markersize": 3.5}
-            axes.plot(curve.index, curve, drawstyle=drawstyle, **looks[method], **marks)
+            marks = (order * step // len(curves), step)
+            axes.plot(curve.index, curve, drawstyle=drawstyle, markevery=marks, **looks[method])
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     add_legend(figure, looks | (also or {}))
     return figure
 

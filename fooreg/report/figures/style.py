@@ -45,11 +45,11 @@ def styled() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", STYLE])
 
 
-def look(methods: list[str], method: str) -> dict[str, Any]:
+def look(methods: list[str], method: str, **changes: Any) -> dict[str, Any]:
     """How a method is drawn in every figure of a run."""
     place = methods.index(method)
     choices: dict[str, Any] = {"color": COLOURS, "marker": MARKERS, "linestyle": DASHES}
-    return {key: values[place % len(values)] for key, values in choices.items()}
+    return {key: values[place % len(values)] for key, values in choices.items()} | changes
 
 
 def wrapped(text: str, width: int) -> str:
@@ -82,7 +82,7 @@ def log_axis(axes: Axes, unit: str = "") -> None:
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.2, 1.5, 2, 3, 5, 7)
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.2, 1.5, 2, 3, 5, 8)
     ticks = [step * 10.0**power for power in powers for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high] or [low, high]
     axes.set_yticks(ticks, [f"{tick:.4g}{unit}" for tick in ticks])
