@@ -90,7 +90,9 @@ def learn_starts(recipe: Recipe, records: dict[int, Record]) -> None:
     for position, record in records.items():
         origin = recipe.origins[position]
         if origin.stamps:
-            origin.counters = _counters(record)
+            others = [each.table for each in records.values() if each is not record]
+            found = _counters(record).items()
+            recipe.counters |= {it: top for it, top in found if not any(t.find(it) for t in others)}
         elif record.rows:
             firsts = np.array([record.hours[rows[0]] for rows in record.rows.values()])
             usual = firsts[firsts <= np.median(firsts) + LATEST_JOIN]
@@ -122,7 +124,7 @@ def join(recipe: Recipe, records: dict[int, Record], samples: Record) -> tuple[F
         for position, record in records.items():
             if (rows := record.rows.get(label)) is not None:
                 taken = take(readings[position], rows), take(counters[position], rows)
-                numbers = batch.add(position, record.hours[rows], *taken)
+                numbers = batch.add(record.hours[rows], *taken)
                 if len(recipe.origins) == 1 and record.table is samples.table:
                     own_rows = numbers[np.isin(rows, asked)]
         inputs[asked] = batch.inputs(samples.hours[asked], own_rows)
@@ -139,7 +141,7 @@ def read_columns(
         if each.column is not None and each.origin in origins:
             qualified = table.find(f"{recipe.origins[each.origin].name}.{each.column}")
             readings[each.name] = each.values(table, qualified or table.column(each.column))
-    for name in (name for origin in origins for name in recipe.origins[origin].counters):
+    for name in recipe.counters:
         if column := table.find(name):
             counters[name] = table.numbers(column)[0]
     return readings, counters

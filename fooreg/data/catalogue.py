@@ -78,9 +78,8 @@ def _from_catalogue(spec: DatasetSpec) -> DatasetSpec:
     if name not in entries():
         raise UserError(f"{unknown('data set', name, entries())} (your own needs a `path`)")
     entry = entries()[name]
-    fields = DatasetSpec.model_fields.items()
-    given = {it: value for it, field in fields if (value := getattr(spec, it)) != field.default}
-    merged = entry.model_copy(update=given)
+    given = spec.model_dump(exclude_defaults=True)
+    merged = entry.model_copy(update={field: getattr(spec, field) for field in given})
     if spec.name != name:
         merged.label = spec.label
     if spec.path:

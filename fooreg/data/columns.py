@@ -97,16 +97,17 @@ class Columns:
         table = self.tables[origin]
         if column == self.origins[origin].time and self.origins[origin].stamps:
             raise UserError(f"inputs: {name!r} holds time stamps; `{AGE}` gives the hours run")
+        cell = table.first_cell(column) if len(self.tables) == 1 else None
         if not is_category and _is_numeric(table, column):
             table.only_numbers(column)
-            return Input(name=name, column=column, origin=origin)
+            return Input(name=name, column=column, origin=origin, cell=cell)
         levels = sorted(table.words(column).dropna().unique())
         if len(levels) > MOST_LEVELS:
             raise UserError(
                 f"{table.files[0]}: column {column!r} has {len(levels):,} different values; "
                 f"the limit for a category is {MOST_LEVELS}"
             )
-        return Input(name=name, column=column, origin=origin, levels=levels)
+        return Input(name=name, column=column, origin=origin, levels=levels, cell=cell)
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

@@ -32,6 +32,7 @@ class Dataset:
     notes: list[str]
     simulated: bool
     recipe: Recipe
+    files: tuple[str, ...] = ()  # those that were read
 
 
 def build(
@@ -53,7 +54,7 @@ def build(
         raise UserError(f"name the `target`, one of: {listed(columns.places, 20)}")
     target = columns.resolve(spec.target, "target")
     lab, column = columns.places[target]
-    y = tables[lab].only_numbers(column)
+    y = tables[lab].only_numbers(tables[lab].column(column))
     recipe = Recipe(inputs=columns.choose_inputs(spec, target, notes), origins=origins)
     recipe.group = spec.group and tables[lab].column(spec.group)
     if (measured := ~np.isnan(y)).sum() * len(recipe.columns) > MOST_CELLS:
@@ -96,6 +97,7 @@ def build(
         notes=notes,
         simulated=spec.simulated,
         recipe=recipe,
+        files=tuple(file for table in tables for file in table.files),
     )
 
 

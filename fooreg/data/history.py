@@ -72,24 +72,20 @@ class Batch:
             for each in recipe.inputs
             if each.column is not None
         }
-        self.counts = [0] * len(recipe.origins)
+        self.count = 0
         self.first, self.last = np.inf, -np.inf
-        self.counters_at_start: list[bool] = []
+        self.counters_at_start: dict[str, bool] = {}
 
     def add(
-        self,
-        origin: int,
-        times: Floats,
-        readings: Mapping[str, Floats],
-        counters: Mapping[str, Floats],
+        self, times: Floats, readings: Mapping[str, Floats], counters: Mapping[str, Floats]
     ) -> Ints:
         """Take in rows, with the readings for each input by name. Gives the rows' numbers."""
-        rows = self.counts[origin] + np.arange(len(times))
-        if not self.counts[origin]:
-            limits = self.recipe.origins[origin].counters
-            firsts = {name: each[0] for name, each in counters.items() if not np.isnan(each[0])}
-            self.counters_at_start += [first <= limits[name] for name, first in firsts.items()]
-        self.counts[origin] += len(times)
+        for name, values in counters.items():
+            if name not in self.counters_at_start and not np.isnan(values).all():
+                first = values[~np.isnan(values)][0]
+                self.counters_at_start[name] = first <= self.recipe.counters[name]
+        rows = self.count + np.arange(len(times))
+        self.count += len(times)
         self.first, self.last = min(self.first, times[0]), max(self.last, times[-1])
         for name, values in readings.items():
             self.traces[name].extend(rows, times, values)
@@ -99,7 +95,7 @@ class Batch:
     def start_seen(self) -> bool:
         if not self.recipe.origins[0].stamps:
             return self.first <= self.recipe.latest_start
-        return all(self.counters_at_start) and (self.whole or bool(self.counters_at_start))
+        return all(self.counters_at_start.values()) if self.counters_at_start else self.whole
 
     def age(self, times: Floats) -> Floats:
         if not self.recipe.origins[0].stamps:

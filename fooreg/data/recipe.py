@@ -21,7 +21,6 @@ class Origin(Log):
     file: str | None = None  # within a batch's folder
     stamps: bool = False
     step: NonNegative = 0.0  # the usual hours between readings
-    counters: dict[str, float] = {}  # columns that only rise, and the most they show at a start
 
     @property
     def reach(self) -> float:
@@ -40,6 +39,7 @@ class Input(Strict):
     origin: int = Field(default=0, ge=0)
     levels: list[str] | None = None  # of a category
     feature: Feature | None = None
+    cell: str | None = None  # where a spreadsheet shows its first value, such as C2
 
     def values(self, table: Table, column: str) -> Floats:
         """Numbers, or positions among the levels; NaN for what is neither."""
@@ -54,6 +54,8 @@ class Recipe(Strict):
     origins: list[Origin] = Field(default_factory=lambda: [Origin()], min_length=1)
     group: str | None = None
     latest_start: float = 0.0  # on an elapsed clock, a log that begins later has missed the start
+    # With time stamps: columns that always rise, and the most that they show at a start.
+    counters: dict[str, float] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -73,6 +75,15 @@ class Recipe(Strict):
     def indicators(self) -> Bools:
         widths = [len(each.levels or [0]) for each in self.inputs]
         return np.repeat([bool(each.levels) for each in self.inputs], widths)
+
+    @property
+    def needs_history(self) -> bool:
+        return any(each.feature or each.column is None for each in self.inputs)
+
+    @property
+    def carries_readings(self) -> bool:
+        """Whether a reading may stand in for a later one that is missing."""
+        return any(self.origins[each.origin].tolerance for each in self.inputs)
 
     def encode(self, values: Floats) -> Floats:
         """From a column for each input to X, with a column for each level of a category."""

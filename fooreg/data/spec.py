@@ -24,7 +24,7 @@ class Layout(Strict):
     sheet: Name | None = None
     header_line: Annotated[int, Field(ge=1)] | None = None
     columns: list[Name] | None = None  # the names, for a file without a header
-    missing: list[Name] = []  # more marks for a missing value
+    missing: list[Name] = Field(default_factory=list)  # more marks for a missing value
 
 
 class Log(Layout):
@@ -95,12 +95,14 @@ class DatasetSpec(Log):
 
     target: Name | None = None
     inputs: list[Name] | None = None
-    drop: list[Name] = []
-    categories: list[Name] = []  # columns to one-hot encode although they hold numbers
-    exclude: dict[Name, list[Name]] = {}
+    drop: list[Name] = Field(default_factory=list)
+    categories: list[Name] = Field(
+        default_factory=list
+    )  # columns to one-hot encode although they hold numbers
+    exclude: dict[Name, list[Name]] = Field(default_factory=dict)
     group: Name | None = None
-    sources: dict[Name, Source] = {}
-    features: dict[Name, Feature] = {}
+    sources: dict[Name, Source] = Field(default_factory=dict)
+    features: dict[Name, Feature] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod

@@ -6,8 +6,11 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import countOf
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,7 @@ from fooreg.data.text import read_text
 from fooreg.errors import UserError, at, unknown
 
 MOST_COLUMNS = 10_000
+SPARE_FIELDS = 2  # for separators at the ends of lines
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -30,6 +34,7 @@ class Table:
     frame: pd.DataFrame
     files: list[str]
     layout: Layout  # with what was found filled in
+    written: dict[str, str] = field(default_factory=dict)  # each field's name in the header
     checksums: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -38,11 +43,24 @@ class Table:
 
     def column(self, name: str) -> str:
         with at(self.files[0]):
-            return require_name(name, self.frame.columns)
+            found = require_name(name, self.frame.columns)
+            if (written := self.written.get(found)) and countOf(self.written.values(), written) > 1:
+                raise UserError(f"several columns are called {written!r}; rename all but one")
+        return found
 
     def place(self, row: int, column: str) -> str:
         file, line = self.frame.index[row]
         return f"{self.files[file]}, line {line}, column {column!r}"
+
+    def first_cell(self, column: str) -> str | None:
+        """Where a spreadsheet shows the column's first value, such as C2."""
+        if column not in self.written:
+            return None
+        number, letters = list(self.written).index(column) + 1, ""
+        while number:
+            number, letter = divmod(number - 1, 26)
+            letters = ascii_uppercase[letter] + letters
+        return f"{letters}{self.frame.index[0][1]}"
 
     def words(self, column: str) -> pd.Series:
         """The column as text; NaN where missing."""
@@ -53,8 +71,10 @@ class Table:
         """The column's values, NaN where there is none, and which cells hold something else."""
         cells = self.frame[column]
         if cells.dtype.kind in "fiub":
-            values = cells.to_numpy(float)
-            return np.where(np.isfinite(values), values, np.nan), np.zeros(len(cells), bool)
+            return _finite(cells.to_numpy(float)), np.zeros(len(cells), bool)
+        if self.layout.decimal != "," and not self.layout.missing:
+            with suppress(ValueError):  # plain numbers throughout: thirty times as fast
+                return _finite(cells.to_numpy(object).astype(float)), np.zeros(len(cells), bool)
         codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
         values, stray = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
         for position, cell in enumerate(distinct):
@@ -74,6 +94,10 @@ class Table:
                 advice = f"the decimal mark was taken to be {self.layout.decimal!r} (`decimal`)"
             raise UserError(f"{self.place(row, column)}: {cell!r:.40} is not a number; {advice}")
         return values
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:
@@ -114,6 +138,9 @@ def read_table(
                 doubt = error
             as_text = shape.names if doubt and not layout.decimal else text
             frame = _parse(content, shape, layout, {key(name) for name in as_text})
+            table.written = table.written or dict(
+                zip(distinct_names(shape.names), shape.names, strict=True)
+            )
             frames.append(_without_footer(frame, path, table.notes))
     spelling = frames[0].columns
     for frame in frames[1:]:
@@ -184,21 +211,18 @@ def _parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.Dat
         line = shape.skipped + (int(found[1]) if found else 1)
         if "inside string" in str(error):
             raise UserError(f"line {line + 1}: a quotation mark is never closed") from None
-        raise ragged(line, shape) from None
+        raise _ragged(line, shape) from None
     frame.index += shape.skipped + 1
     filled = frame.notna()
     if (overlong := filled.iloc[:, len(names) :].any(axis=1)).any():
-        raise ragged(overlong.idxmax(), shape)
+        raise _ragged(overlong.idxmax(), shape)
     kept = [
         name for name, given in zip(names, shape.names, strict=True) if given or filled[name].any()
     ]
     return frame.loc[filled.any(axis=1), kept]
 
 
-SPARE_FIELDS = 2  # for separators at the ends of lines
-
-
-def ragged(line: int, shape: Shape) -> UserError:
+def _ragged(line: int, shape: Shape) -> UserError:
     return UserError(
         f"line {line} does not have the header's {len(shape.names)} fields; check its "
         f"separators ({shape.separator!r}) and quotes, or give `separator` or `header_line`"
@@ -210,7 +234,7 @@ def _check_spaced(body: str, shape: Shape) -> None:
     for number, line in enumerate(body.split("\n"), shape.skipped + 1):
         fields = split(line, SPACES) if '"' in line else line.split()
         if fields and len(fields) != len(shape.names) and any(map(is_number, fields)):
-            raise ragged(number, shape)
+            raise _ragged(number, shape)
 
 
 def _without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
