@@ -14,6 +14,7 @@ from fooreg.data.recipe import Origin, Recipe
 from fooreg.data.table import Table
 from fooreg.errors import UserError
 
+LONGEST_BATCH = 10_000  # hours; a spreadsheet's serial dates lie above
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".gz"}
 
 
@@ -71,6 +72,11 @@ def read_clock(table: Table, origin: Origin, labels: pd.Series) -> Record:
     if not origin.stamps:
         table.only_numbers(column)
     hours = origin.hours(table, column)
+    if not origin.stamps and (hours > LONGEST_BATCH).any():
+        raise UserError(
+            f"{table.place(int(np.nanargmax(hours)), column)}: over {LONGEST_BATCH:,} hours since "
+            "the batch's start; give its `time_unit` or, if these are dates, format them as dates"
+        )
     unread = np.flatnonzero(np.isnan(hours))
     if origin.stamps and len(unread) and (bad := table.words(column).iloc[unread].notna()).any():
         row = unread[bad.argmax()]

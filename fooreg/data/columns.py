@@ -1,5 +1,6 @@
 """Which columns become inputs, and as numbers or as categories."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -15,6 +16,7 @@ from fooreg.errors import UserError, at
 MOST_LEVELS = 200  # of a category
 MOST_LEVELS_UNASKED = 30
 AGE = "age"
+_DECORATED = re.compile(r"[<>~$€£] ?[\d.,]+|-?[\d.,]+( ?[%€]| [^\d\s]{1,6})")  # <0.1, 5%, 3 kg
 _COUNTER_NAMES = {"id", "no", "no.", "nr", "nr.", "#", "index", "row", "column 1", "unnamed: 0"}
 
 
@@ -117,12 +119,14 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 
 def _is_numeric(table: Table, column: str) -> bool:
-    """Whether numbers make up half of the cells, or of the different cells."""
+    """Whether numbers make up half of the cells, or of the different cells, or hide in all."""
     values, stray = table.numbers(column)
     if not stray.any():
         return True
     values, words = values[~np.isnan(values)], table.frame[column][stray]
-    return len(values) >= len(words) or len(np.unique(values)) > words.nunique()
+    if len(values) >= len(words) or len(np.unique(values)) > words.nunique():
+        return True
+    return all(_DECORATED.fullmatch(word) for word in words.unique()[:100])
 
 
 def _unfit(table: Table, column: str, in_log: bool) -> str | None:

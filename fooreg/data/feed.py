@@ -5,7 +5,6 @@ import pandas as pd
 
 from fooreg.arrays import Floats, Ints
 from fooreg.data.batches import read_columns, take
-from fooreg.data.clock import has_stamps
 from fooreg.data.history import Batch
 from fooreg.data.recipe import Origin, Recipe
 from fooreg.data.table import Table
@@ -65,8 +64,8 @@ def hours_of(table: Table, origins: list[Origin]) -> Floats:
     origin = next((each for each in origins if table.find(each.time or "")), origins[0])
     column = table.column(origin.time or "")
     hours = origin.hours(table, column)
-    if np.isnan(hours).all() and has_stamps(table, column) and not origin.stamps:
-        raise UserError(
-            f"{table.place(0, column)}: the model was fitted to elapsed time, not stamps"
-        )
+    if len(hours) > 5 and np.isnan(hours).all():
+        kind = "time stamps" if origin.stamps else "elapsed time"
+        advice = "; check --date-order" * origin.stamps
+        raise UserError(f"{table.place(0, column)}: the model was fitted to {kind}{advice}")
     return hours

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median_high
+from unicodedata import normalize
 
 from fooreg.data.cells import is_blank, is_number
 from fooreg.data.spec import Layout
@@ -28,7 +29,7 @@ class Shape:
 
 def key(name: str) -> str:
     """What two spellings of a column's name have in common."""
-    return " ".join(name.split()).casefold()
+    return normalize("NFKC", " ".join(name.split())).casefold()
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -131,6 +132,8 @@ def _spread(names: list[str], body: Rows) -> list[str]:
         if len(filled) == len(names):
             spread = dict(zip(sorted(filled), names, strict=True))
             return [spread.get(field, "") for field in range(usual)]
-        if usual == len(names) + 1 and [row[0] for row in body[:3] if row] == ["1", "2", "3"]:
+        if usual == len(names) + 1 and all(
+            row[:1] == [str(n)] for n, row in enumerate(body[:3], 1)
+        ):
             return ["", *names]  # R's row names
     return names

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from operator import countOf
 from pathlib import Path
 from string import ascii_uppercase
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -64,8 +65,11 @@ class Table:
 
     def words(self, column: str) -> pd.Series:
         """The column as text; NaN where missing."""
-        cells = self.frame[column].astype("str").str.strip()
-        return cells.mask(cells.isin([*MISSING, *self.layout.missing]))
+        codes, distinct = pd.factorize(self.frame[column])
+        marks = {*MISSING, *self.layout.missing}
+        words = (normalize("NFC", str(cell).strip()) for cell in distinct.tolist())
+        known = np.array([*(None if word in marks else word for word in words), None], object)
+        return pd.Series(known[codes], self.frame.index, dtype="str")
 
     def numbers(self, column: str) -> tuple[Floats, Bools]:
         """The column's values, NaN where there is none, and which cells hold something else."""
@@ -89,7 +93,9 @@ class Table:
         values, stray = self.numbers(column)
         if stray.any():
             cell = self.frame[column].iloc[row := int(stray.argmax())]
-            advice = "correct it, or list it under `missing` in a data set entry"
+            advice = (
+                "correct it, drop the column, or give `missing` or `categories` in a data set entry"
+            )
             if is_number(cell):
                 advice = f"the decimal mark was taken to be {self.layout.decimal!r} (`decimal`)"
             raise UserError(f"{self.place(row, column)}: {cell!r:.40} is not a number; {advice}")

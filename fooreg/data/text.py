@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,14 @@ from charset_normalizer import CharsetMatch, from_bytes
 from fooreg.data.spec import Layout
 from fooreg.errors import UserError, unknown
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # nearly anything passes for the last
 
 
 def recognise(content: bytes, encoding: str | None) -> CharsetMatch:
     """The bytes as text (`str` of the result) and their encoding."""
     candidates = [encoding] if encoding else ENCODINGS
-    found = from_bytes(content, cp_isolation=candidates, threshold=1.0).best()
+    matches = from_bytes(content, cp_isolation=candidates, threshold=inf)
+    found = min(matches, key=lambda match: match.encoding == ENCODINGS[-1], default=None)
     if found is None or "\0" in str(found):
         raise UserError(
             f"not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
