@@ -23,4 +23,9 @@ setups:
       PSR1: {model: psr1, restarts: 5}
       PSR2: {model: psr2, restarts: 5}
       PSR3: {model: psr3, restarts: 5}
-    unstated: {SVR: [tuner, space, scale_target]}
+    unstated:   # the paper leaves these open, so a config may choose them
+      SVR: [tuner, space, scale_target]
+      PSR1: &swarm [params.particles, params.iterations, params.inertia, params.own_pull,
+                    params.swarm_pull, params.penalty]
+      PSR2: *swarm
+      PSR3: *swarm

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from fooreg.report.document import Cell, Document, Equation, Table, one_line
 
-MOST_ROWS = 40  # a float cannot break across pages
+# A float cannot break across pages.
+MOST_ROWS = 42
+MOST_NOTE_CHARACTERS = 1200
 
 _START = r"""% Compile this file, or \input it in a document that loads booktabs and graphicx.
 \expandafter\ifx\csname @nodocument\endcsname\relax \def\fooregend{}\else
@@ -46,7 +48,8 @@ _ACCENTS = set("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327")  # those that
 def render(document: Document) -> str:
     blocks = [_START, rf"\section*{{{escape(document.title)}}}", *map(escape, document.lead)]
     blocks += [piece for table in document.tables for piece in _floats(table)]
-    blocks += [r"\clearpage", *map(_equation, document.equations), r"\fooregend"]
+    blocks += [r"\clearpage"] * bool(document.equations)
+    blocks += [*map(_equation, document.equations), r"\fooregend"]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -75,6 +78,7 @@ def _floats(table: Table) -> Iterator[str]:
             if pages[-1] and len(pages[-1]) + len(rows) > MOST_ROWS:
                 pages.append([])
             pages[-1] += [r"\midrule", *rows]
+    notes_fit = sum(max(len(note), 100) for note in table.notes) <= MOST_NOTE_CHARACTERS
     for number, lines in enumerate(pages):
         yield "\n".join(
             [
@@ -86,10 +90,12 @@ def _floats(table: Table) -> Iterator[str]:
                 *lines,
                 r"\bottomrule",
                 r"\end{tabular}}",
-                *(_notes(table.notes) if number == len(pages) - 1 else []),
+                *(_notes(table.notes) if notes_fit and number == len(pages) - 1 else []),
                 r"\end{table}",
             ]
         )
+    if not notes_fit:
+        yield "\n".join([r"\clearpage", *_notes(table.notes)])
 
 
 def _row(cells: list[Cell]) -> str:

@@ -13,7 +13,7 @@ from fooreg.names import find_class, options_of
 from fooreg.report.published import paper_file
 from fooreg.tuning import TUNERS
 
-FREE = {"trials", "timeout"}  # these change what is known of a result, and not the result
+FREE = {"trials", "timeout", "params.solver"}  # these change the work, and not what it estimates
 
 
 class Data(Strict):
@@ -23,7 +23,7 @@ class Data(Strict):
 
     def differing(self, ours: DatasetInfo) -> list[str]:
         inputs = len(ours.inputs) if isinstance(self.inputs, int) else set(ours.inputs)
-        return _differing(dict(ours) | {"inputs": inputs}, dict(self))
+        return _differing({"target": ours.target, "rows": ours.rows, "inputs": inputs}, dict(self))
 
 
 class Setup(Strict):
@@ -79,14 +79,13 @@ def departures(info: RunInfo, paper: Paper, tables: set[str]) -> Departures:
         for name, method in config.methods.items():
             if (theirs := setup.methods.get(name, method)) != method:
                 keys = _differing(_spelt_out(method), _spelt_out(theirs))
-                found.methods[name] = [
-                    key for key in keys if key not in setup.unstated.get(name, [])
-                ]
+                free = setup.unstated.get(name, [])
+                found.methods[name] = [key for key in keys if key not in free]
     return found
 
 
 def _differing(ours: dict[str, Any], theirs: dict[str, Any]) -> list[str]:
-    return [key for key in theirs if key not in FREE and ours[key] != theirs[key]]
+    return [key for key in theirs | ours if key not in FREE and ours.get(key) != theirs.get(key)]
 
 
 def tuner_of(method: Method) -> dict[str, Any]:
@@ -98,9 +97,9 @@ def tuner_of(method: Method) -> dict[str, Any]:
 def _spelt_out(method: Method) -> dict[str, Any]:
     """A method with its defaults filled in, since writing one down changes nothing."""
     given, tuner = method.model_dump(), tuner_of(method)
-    given["params"] = _defaults(method.model, MODELS) | method.params
+    params = _defaults(method.model, MODELS) | given.pop("params")
     given["tuner"] = _defaults(tuner.get("name"), TUNERS) | tuner
-    return given
+    return given | {f"params.{name}": value for name, value in params.items()}
 
 
 def _defaults(name: str | None, built_in: dict[str, str]) -> dict[str, Any]:

@@ -123,9 +123,6 @@ def _measured(cell: Any, metric: str, is_best: bool) -> str:
     if metric == "found_optimum":
         return f"{cell.mean:.0%}"
     digits = 3 if metric == "seconds" else 4
+    mark = "† " if cell.p >= ALPHA and not is_best else ""
     spread = "" if math.isnan(cell.sd) else f" ± {number(cell.sd, cell.mean, digits)}"
-    return (
-        number(cell.mean, digits=digits)
-        + spread
-        + (" †" if cell.p >= ALPHA and not is_best else "")
-    )
+    return mark + number(cell.mean, digits=digits) + spread

@@ -134,7 +134,7 @@ def test_a_narrowed_run_is_judged_but_is_not_the_papers_table(boston):
         ({"facts": {"target": "NOX"}}, "boston (target)"),
         ({"facts": {"inputs": ["RM"], "rows": 500}}, "boston (rows, inputs)"),
         ({"datasets": [{"name": "boston", "path": "b.csv", "target": "MEDV"}]}, "boston (path)"),
-        ({"method": {"params": {"kernel": "rbf"}}}, "Grid-TSVR (params)"),
+        ({"method": {"params": {"kernel": "rbf"}}}, "Grid-TSVR (params."),
         ({"method": {"space": {"C1": [1]}}}, "Grid-TSVR (space)"),
     ],
 )

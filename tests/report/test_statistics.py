@@ -76,7 +76,7 @@ def test_the_mark_for_what_cannot_be_told_from_the_best(made_up, reported):
     errors = {("set", name): ERRORS[name] for name in "ab"} | {("set", "far"): ERRORS["c"] + 20}
     report = reported(made_up(errors))
     best, near, far = (row[2] for row in report.rows("Errors")[1:])
-    assert (best[:2], near[-1]) == ("**", "†")
+    assert (best[:2], near[0]) == ("**", "†")
     assert "†" not in best + far
     assert "too few data sets" in report.printed
     gaps = ERRORS["b"] - ERRORS["a"]  # 20 rows test and 80 train
