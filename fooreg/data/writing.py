@@ -30,7 +30,7 @@ def write_csv(frame: pd.DataFrame, to: Path | IO[str], header: bool = True) -> N
 
 def read_written(path: Path, **options: Any) -> pd.DataFrame:
     """What `write_csv` was given: only an empty cell is missing, and no digit is lost."""
-    exact = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    exact = {"keep_default_na": False, "na_values": [""]}
     return _change_text(
         pd.read_csv(path, **exact | options),
         lambda cell: cell.removeprefix("'") if isinstance(cell, str) else cell,

@@ -1,5 +1,6 @@
 """The same workers, behind the threads of a Dask cluster. Data and plug-ins travel with the job."""
 
+import logging
 import multiprocessing
 import pickle
 import threading
@@ -62,6 +63,8 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise UserError("--scheduler needs Dask: pip install 'fooreg[cluster]'") from None
+    # Its errors reach the user as one message; logged, a lost scheduler fills the screen.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -76,8 +79,8 @@ def _pass_on(future: Future[Record], address: str, remote: Any) -> None:
     except KilledWorker:
         future.set_result(Record.failure("every Dask worker that took it died"))
     except (Exception, CancelledError) as error:
-        cause = f"{type(error).__name__}: {error}"
-        future.set_exception(UserError(f"the cluster at {address} could not go on ({cause})"))
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        future.set_exception(ConnectionError(f"the cluster at {address} could not go on ({cause})"))
 
 
 def _run(parcel: _Parcel, task: Task) -> Record:

@@ -19,7 +19,7 @@ from fooreg.experiment.plugins import Plugins
 from fooreg.experiment.results import OK
 from fooreg.experiment.splits import Split, Splitter, folds_of, seed_from
 from fooreg.experiment.trial import Fitted, fit_method
-from fooreg.experiment.warm_up import warm_up_plugin
+from fooreg.experiment.warm_up import warm_up_model
 from fooreg.models.functions.formula import Formula
 from fooreg.models.scaled import affine
 from fooreg.tuning.metrics import METRICS
@@ -131,7 +131,7 @@ class Job:
             folds = folds_of(dataset, split.train, protocol.folds, seed_from(*names, "folds"))
         if method.plugins:
             if not self.timeout(task):
-                warm_up_plugin(method)
+                warm_up_model(method)
             random.seed(seed)  # a plug-in may draw on the global generators
             np.random.seed(seed)  # noqa: NPY002
 

@@ -24,8 +24,12 @@ class Journal:
     def add(self, key: str, record: Record) -> None:
         # Opening the line with a newline ends any that a crash or a full disk left torn.
         entry = json.dumps([key, vars(replace(record, warnings=[]))])
-        with self.unfinished.open("a", encoding="utf-8") as file:
-            file.write(f"\n{entry}")
+        try:
+            with self.unfinished.open("a", encoding="utf-8") as file:
+                file.write(f"\n{entry}")
+        except OSError as error:
+            error.filename = str(self.unfinished)
+            raise
 
     def finish(self) -> None:
         """From now on, these trials are kept only under `reuse`."""

@@ -14,6 +14,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, spec_from_loader
 from pathlib import Path
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 from fooreg.experiment.config import Method
@@ -43,11 +44,15 @@ class Plugins(MetaPathFinder, SourceLoader):
             source = uuid.uuid4().bytes
         return [source, str(getattr(package, "__version__", "")).encode()]
 
+    def install(self) -> dict[str, ModuleType]:
+        """Let `import` find these modules. Returns any earlier versions, which they replace."""
+        sys.meta_path.insert(0, self)
+        return {name: sys.modules.pop(name) for name in self.paths if name in sys.modules}
+
     @contextmanager
     def importable(self) -> Iterator[None]:
-        """Let `import` find these modules, in place of any earlier version, and only for now."""
-        earlier = {name: sys.modules.pop(name) for name in self.paths if name in sys.modules}
-        sys.meta_path.insert(0, self)
+        """Install them for a while only."""
+        earlier = self.install()
         try:
             yield
         finally:

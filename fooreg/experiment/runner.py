@@ -60,7 +60,7 @@ def run_trials(
 def _workers(job: Job, count: int, scheduler: str | None) -> AbstractContextManager[Submit]:
     if scheduler:
         return cluster_workers(job, scheduler)
-    with announcing_compilation():
+    with announcing_compilation(), job.plugins.importable():
         warm_up_methods(job.config.methods.values())  # here once, rather than in each worker
     return local_workers(job, count)
 

@@ -37,12 +37,8 @@ class Splitter:
     """The split of each trial of one data set. A group is never on both sides of one."""
 
     def __init__(self, dataset: Dataset, protocol: Protocol, seed: int) -> None:
-        self.name, self.rows, self.protocol, self.seed = (
-            dataset.name,
-            len(dataset.y),
-            protocol,
-            seed,
-        )
+        self.name, self.rows = dataset.name, len(dataset.y)
+        self.protocol, self.seed = protocol, seed
         self.groups, self.codes = np.unique(
             [] if dataset.groups is None else dataset.groups, return_inverse=True
         )
@@ -66,7 +62,7 @@ class Splitter:
 
 
 def folds_of(dataset: Dataset, rows: Ints, count: int, seed: int) -> Folds:
-    """Random folds of these rows: by whole groups if there are any, and then no more than groups."""
+    """Random folds of these rows. Groups stay whole, so there are no more folds than groups."""
     labels = rows if dataset.groups is None else dataset.groups[rows]
     units, unit_of_row = np.unique(labels, return_inverse=True)
     count = min(count, len(units))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pkgutil import resolve_name
 
 from fooreg.experiment.config import Method
 from fooreg.experiment.progress import say
@@ -11,13 +12,16 @@ _warm: set[str] = set()  # in this process; a fork inherits it with the compiled
 
 
 def warm_up_methods(methods: Iterable[Method]) -> None:
-    """Built-in models only: a plug-in may crash or hang, which only a trial may do."""
+    """A plug-in is only imported: its fit may crash or hang, which only a trial may do."""
     for method in methods:
         if method.model in MODELS:
-            warm_up_plugin(method)
+            warm_up_model(method)
+        for name in method.plugins:
+            with suppress(Exception):  # its trials will say why
+                resolve_name(name)
 
 
-def warm_up_plugin(method: Method) -> None:
+def warm_up_model(method: Method) -> None:
     if (name := f"{method.model} {method.params}") not in _warm:
         _warm.add(name)
         with suppress(Exception):

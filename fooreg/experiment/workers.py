@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
 from joblib.externals.loky.backend import get_context
@@ -25,9 +25,7 @@ Submit = Callable[[Task], "Future[Record]"]
 POLL_SECONDS = 0.1
 _PR_SET_PDEATHSIG = 1
 
-# Set in a worker only.
-_job: Job
-_for_life = ExitStack()
+_job: Job  # set in a worker only
 
 
 @contextmanager
@@ -49,7 +47,7 @@ class Workers:
 
     def __init__(self, job: Job, fork: bool) -> None:
         self.job = job
-        # Unlike "spawn", loky does not run the user's script again, so it needs no `__main__` guard.
+        # Unlike "spawn", loky does not run the user's script again: no `__main__` guard is needed.
         self.context = multiprocessing.get_context("fork") if fork else get_context("loky")
         self.idle: list[_Worker] = []
         self.pools: set[ProcessPool] = set()
@@ -129,7 +127,7 @@ def _settle(job: Job, parent: int) -> None:
     # What a plug-in prints is no result. A new stream also holds no lock from before the fork.
     os.dup2(2, 1)
     sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
-    _for_life.enter_context(job.plugins.importable())
+    job.plugins.install()
 
 
 def _die_with(parent: int) -> None:

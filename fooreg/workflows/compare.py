@@ -11,7 +11,7 @@ from fooreg.experiment.config import read_config
 from fooreg.experiment.job import Job
 from fooreg.experiment.provenance import describe_run
 from fooreg.resources import shipped
-from fooreg.workflows.run import Finished, Options, checked_plugins, execute, narrow, short_digest
+from fooreg.workflows.run import Finished, Options, check_config, execute, narrow, short_digest
 
 
 def compare(
@@ -25,7 +25,7 @@ def compare(
     path = config_path or shipped("configs") / "compare.yaml"
     config, narrowed = narrow(read_config(path), options)
     with at(path):
-        plugins = checked_plugins(config, path.parent)
+        plugins = check_config(config, path.parent)
     spec, base = spec_from_argument(data, target, drop, group)
     dataset = load(spec, base)
     with at(data):

@@ -24,6 +24,7 @@ from fooreg.experiment.progress import say
 from fooreg.experiment.provenance import describe_run
 from fooreg.experiment.results import OK, Narrowed, RunInfo, write_results
 from fooreg.experiment.runner import run_trials, tabulate
+from fooreg.report.figures import chosen_figures
 from fooreg.report.published import load_published
 
 LONGEST_FOLDER_NAME = 80
@@ -75,7 +76,7 @@ def run_file(path: Path, options: Options) -> Finished:
     config, narrowed = narrow(read_config(path), options)
     datasets, skipped = [], {}
     with at(path):
-        plugins = checked_plugins(config, path.parent)
+        plugins = check_config(config, path.parent)
         for spec in config.datasets:
             try:
                 with at(f"datasets.{spec.name}"):
@@ -115,8 +116,9 @@ def _chosen(option: str, asked: Sequence[str], names: list[str]) -> list[str]:
     return [] if set(asked) == set(names) else [name for name in names if name in asked]
 
 
-def checked_plugins(config: Config, base: Path) -> Plugins:
-    """The code beside the config that its methods name, once every method is known to be sound."""
+def check_config(config: Config, base: Path) -> Plugins:
+    """Check all that needs no data, and return the code beside the config that it names."""
+    chosen_figures(config)
     plugins = Plugins(base, config.methods.values())
     with plugins.importable():
         for name, method in config.methods.items():
@@ -150,8 +152,6 @@ def execute(
                 tables = write_report(draft)
             journal.finish()
         except (KeyboardInterrupt, OSError) as error:
-            if isinstance(error, OSError):
-                error.filename = error.filename or str(folder.path)
             error.add_note("The finished trials are kept: the same command continues the run.")
             raise
     failed = int((results.trials["status"] != OK).sum())

@@ -1,0 +1,39 @@
+# The methods that `fooreg compare` runs on your data, and that `fooreg fit --method` chooses from.
+# They replace `datasets` with yours; `fooreg run` uses the example below.
+title: The usual methods
+protocol: {trials: 10, test: 0.25, folds: 5}
+metrics: [rmse, aae, r2]
+datasets: [auto-mpg]
+methods:
+  OLS: {model: ols}
+  # The target is standardised for these two, so that C and epsilon suit it in any unit.
+  SVR:
+    model: svr
+    params: {kernel: rbf}
+    scale_target: standard
+    tuner: grid
+    space:
+      C: [0.25, 1, 4, 16, 64]
+      epsilon: [0.03, 0.1, 0.3]
+      gamma: &widths [0.03, 0.125, 0.5, 2, 8]
+  TSVR:
+    model: tsvr
+    params: {kernel: rbf}
+    scale_target: standard
+    tuner: grid
+    space:
+      gamma: *widths
+      ridge: [1e-5, 1e-3, 1e-1, 10]
+      C1: &penalties [0.01, 0.1]
+      C2: *penalties
+  MARS: {model: mars}
+  Signomial: {model: signomial}
+  Auto-TSVR: {model: auto-tsvr}
+  Gradient boosting:
+    model: sklearn.ensemble:HistGradientBoostingRegressor
+    params: {min_samples_leaf: 5}  # the default of 20 leaves a small table almost unsplit
+    scale_target: standard  # its gradients are single-precision
+  Extra trees:
+    model: sklearn.ensemble:ExtraTreesRegressor
+    scale_target: standard  # it stops splitting where the variance is under 2e-16
+report: {formulas: true}

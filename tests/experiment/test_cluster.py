@@ -1,0 +1,61 @@
+import json
+import os
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fooreg.experiment import cluster
+
+pytest.importorskip("distributed")
+ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_figures(lab, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("cluster")
+    apart = {"cwd": elsewhere, "stderr": subprocess.DEVNULL}
+    contact = elsewhere / "scheduler.json"
+    options = [*ON_LOOPBACK, "--scheduler-file", str(contact)]
+    lab.start("-m", "distributed.cli.dask_scheduler", "--port", "0", *options, **apart)
+    options += ["--nthreads", "1", "--no-nanny", "--local-directory", str(elsewhere)]
+    for _ in range(2):
+        lab.start("-m", "distributed.cli.dask_worker", *options, **apart)
+    lab.wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+    address = json.loads(contact.read_text())["address"]
+
+    tuned = {"model": "probe:Probe", "space": {"alpha": [0.01, 1]}}
+    lab.configure({"Probe": lab.probe(pause_at=3), "Tuned": tuned}, protocol={"trials": 6})
+    lab.command("run", "study.yaml", "--out", "local", "--predictions")
+    Path("fits.log").unlink()
+    Path("pause").touch()
+
+    def kill_a_worker_in_mid_trial():
+        lab.wait_until(lambda: len(lab.fits()) >= 3)
+        for name in ("table.csv", "probe.py"):  # nor could a worker have read them from here on
+            Path(name).unlink()
+        victim = psutil.Process(lab.fits()[2]).ppid()
+        next(each for each in lab.started if each.pid == victim).kill()
+        lab.wait_until(lambda: lab.is_gone(lab.fits()[2]))
+        Path("pause").unlink()
+
+    with ThreadPoolExecutor() as threads:
+        killing = threads.submit(kill_a_worker_in_mid_trial)
+        lab.run("--scheduler", address, "--predictions")
+        killing.result()
+    for name in ("trials.csv", "history.csv", "predictions.csv"):
+        assert_frame_equal(lab.read(name), lab.read(name, out="local"), check_exact=True)
+    assert len(lab.fits()) > 6 and os.getpid() not in lab.fits()
+    lab.wait_until(lambda: all(map(lab.is_gone, lab.fits())))
+
+
+def test_a_scheduler_that_does_not_answer_gets_one_message(lab, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    lab.configure()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert f"answers at {address}" in lab.run("--scheduler", address, status=2).stderr
