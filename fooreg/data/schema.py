@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -37,15 +37,13 @@ class Strict(BaseModel):
 class _Loader(yaml.SafeLoader):
     """Plain values as YAML 1.2 reads them: `1e-3` is a number; `NO`, `on` and `007` are names."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
-
     def __init__(self, stream: bytes) -> None:
         super().__init__(stream)
         self.level = 0
         self.values = 0
-        self.extents: dict[yaml.Node | None, tuple[int, int]] = {}  # values and levels within
+        self.extents: dict[yaml.Node, tuple[int, int]] = {}  # values and levels within
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         is_alias, before = self.check_event(yaml.AliasEvent), self.values
         self.level += 1
         self._hold_to_limits(0)
@@ -70,6 +68,7 @@ class _Loader(yaml.SafeLoader):
             raise UserError(f"over the limit of {MOST_VALUES:,} values, with aliases written out")
 
 
+_Loader.yaml_implicit_resolvers = {}
 for _tag, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -80,13 +79,13 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None)
 
 
-def _children(node: yaml.Node | None) -> list[yaml.Node]:
+def _children(node: yaml.Node) -> list[yaml.Node]:
     if isinstance(node, yaml.MappingNode):
         return [each for pair in node.value for each in pair]
     return list(node.value) if isinstance(node, yaml.SequenceNode) else []
 
 
-def _refuse_repeated_keys(node: yaml.Node | None) -> None:
+def _refuse_repeated_keys(node: yaml.Node) -> None:
     seen = set()
     for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
         if isinstance(key, yaml.ScalarNode):

@@ -66,7 +66,7 @@ def _connect(address: str) -> Any:
     # Its errors reach the user as one message; logged, a lost scheduler fills the screen.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise UserError(f"--scheduler: no Dask scheduler answers at {address} ({error})") from None
 

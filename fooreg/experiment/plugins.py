@@ -9,7 +9,7 @@ import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, spec_from_loader
 from pathlib import Path
@@ -20,7 +20,7 @@ from typing import Any
 from fooreg.experiment.config import Method
 
 
-class Plugins(MetaPathFinder, SourceLoader):
+class Plugins(SourceLoader):
     """The modules in `base` that these methods name, and those that they import in turn."""
 
     def __init__(self, base: Path, methods: Iterable[Method]) -> None:

@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import partial
 
 from joblib.externals.loky.backend import get_context
 from pebble import ProcessExpired, ProcessPool
 from threadpoolctl import threadpool_limits
 
 from fooreg.experiment.job import Job, Record, Task
+from fooreg.experiment.measure import measure
 from fooreg.experiment.warm_up import warm_up_methods
 
 Submit = Callable[[Task], "Future[Record]"]
@@ -35,7 +35,7 @@ def local_workers(job: Job, count: int) -> Iterator[Submit]:
     threads = ThreadPoolExecutor(count)
     try:
         workers.idle += [workers.start() for _ in range(count)]
-        yield partial(threads.submit, workers.run)
+        yield lambda task: threads.submit(workers.run, task)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         workers.stop()
@@ -92,7 +92,7 @@ class Workers:
             ending = {pool for pool in self.pools if only in (None, pool)}
             self.pools -= ending
         for pool in ending:
-            pool.stop()
+            pool.stop()  # type: ignore[no-untyped-call]
         for pool in ending:
             pool.join()
 
@@ -152,4 +152,4 @@ def _get_ready() -> int:
 
 
 def _run(task: Task) -> Record:
-    return _job.run(task)
+    return measure(_job, task)

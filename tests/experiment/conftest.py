@@ -32,7 +32,8 @@ class Probe(Ridge):
             log, pause = Path(self.folder, "fits.log"), Path(self.folder, "pause")
             with log.open("a") as file:
                 print(os.getpid(), file=file)
-            while self.pause_at and len(log.read_text().split()) >= self.pause_at and pause.exists():
+            is_due = self.pause_at and len(log.read_text().split()) >= self.pause_at
+            while is_due and pause.exists():
                 time.sleep(0.02)
         exec(self.act or "")
         return super().fit(X, y)

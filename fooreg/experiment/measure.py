@@ -1,0 +1,123 @@
+"""One trial: split, fit against the clock, and score."""
+
+import json
+import random
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fooreg.arrays import Floats, Ints
+from fooreg.experiment.baseline import time_only
+from fooreg.experiment.config import TIME_ONLY
+from fooreg.experiment.job import Job, Record, Task
+from fooreg.experiment.results import OK
+from fooreg.experiment.splits import folds_of, seed_from
+from fooreg.experiment.trial import Fitted, fit_method
+from fooreg.experiment.warm_up import warm_up_model
+from fooreg.models.functions.formula import Formula
+from fooreg.models.scaled import affine
+from fooreg.tuning.metrics import METRICS
+
+_POWER_OF_UNIT = {"rmse": 1, "aae": 1, "mse": 2, "r2": 0}
+
+
+def measure(job: Job, task: Task) -> Record:
+    """Whatever the trial raises is its status."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        warnings.simplefilter("ignore", DeprecationWarning)
+        try:
+            record = _Trial(job, task).run()
+        except BaseException as error:  # a plug-in may even call sys.exit
+            record = Record.failure(f"{type(error).__name__}: {error}")
+    record.warnings = list({each.category: str(each.message) for each in caught}.values())
+    return record
+
+
+class _Trial:
+    def __init__(self, job: Job, task: Task) -> None:
+        self.job, self.task, self.config = job, task, job.config
+        self.dataset = job.datasets[task.dataset]
+        self.split = split = job.splitters[task.dataset].split(task.trial)
+        scale = float(affine(self.dataset.y[split.train], job.config.protocol.scale_target)[1])
+        self.units = {metric: scale ** _POWER_OF_UNIT[metric] for metric in job.config.metrics}
+        self.record = Record({"status": OK, "test_rows": len(split.test), "group": split.group})
+
+    def run(self) -> Record:
+        if self.task.method == TIME_ONLY:
+            self.record.row |= {"params": "{}", "seconds": 0.0}
+            self._score_parts(partial(time_only, self.dataset, self.split.train))
+        else:
+            fitted = self._fit()
+            self._score_parts(lambda rows: fitted.predict(self.dataset.X[rows]))
+            if self.config.report.formulas and isinstance(fitted.function, Formula):
+                self._describe(fitted.function, fitted.kept)
+        return self.record
+
+    def _fit(self) -> Fitted:
+        dataset, split, task = self.dataset, self.split, self.task
+        method, protocol = self.config.methods[task.method], self.config.protocol
+        metric, names = self.config.metrics[0], (self.config.seed, task.dataset, task.trial)
+        seed = seed_from(*names, "method", task.method)
+        folds = [(split.train, split.valid)]
+        if protocol.folds and method.is_tuned:
+            folds = folds_of(dataset, split.train, protocol.folds, seed_from(*names, "folds"))
+        if method.plugins:
+            if not self.job.timeout(task):  # which would have to cover this too
+                warm_up_model(method)
+            random.seed(seed)  # a plug-in may draw on the global generators
+            np.random.seed(seed)  # noqa: NPY002
+
+        start = time.perf_counter()
+        fitted = fit_method(method, protocol, dataset, split.train, seed, metric, folds)
+        self.record.row["seconds"] = time.perf_counter() - start
+
+        self.record.row["params"] = json.dumps(fitted.params, default=_plain)
+        if search := fitted.search:
+            for count in ("evaluations", "distinct", "solves"):
+                self.record.row[count] = int(getattr(search, f"{count}_"))
+            self.record.history = [
+                (int(generation), int(evaluations), float(best) / self.units[metric])
+                for generation, evaluations, best in search.history_
+            ]
+            if protocol.folds:
+                held = np.concatenate([held for _, held in folds])
+                self._score("valid_", held, search.held_out_predictions_)
+        return fitted
+
+    def _score_parts(self, predict: Callable[[Ints], Floats]) -> None:
+        split = self.split
+        self._score("", split.test, tested := predict(split.test))
+        self._score("train_", split.train, predict(split.train))
+        if len(split.valid):
+            self._score("valid_", split.valid, predict(split.valid))
+        if self.job.keeps_predictions(self.task.dataset):
+            self.record.predicted = tested.tolist()
+
+    def _score(self, prefix: str, rows: Ints, predicted: Floats) -> None:
+        if predicted.shape != rows.shape:
+            raise ValueError(f"the model gave {predicted.size} predictions for {rows.size} rows")
+        if not np.isfinite(predicted).all():
+            raise FloatingPointError("the model predicted NaN or infinity")
+        for name, unit in self.units.items():
+            self.record.row[prefix + name] = METRICS[name](self.dataset.y[rows], predicted) / unit
+
+    def _describe(self, formula: Formula, kept: Ints) -> None:
+        columns = [self.dataset.columns[column] for column in kept]
+        importance = formula.importance(self.dataset.X[np.ix_(self.split.train, kept)])
+        self.record.row |= (size := formula.size(len(columns)))
+        self.record.formula = {
+            "text": formula.render(columns, "text"),
+            "latex": formula.render(columns, "latex"),
+            "legend": formula.legend(columns),
+            "importance": dict(zip(columns, importance.tolist(), strict=True)),
+            "size": size,
+        }
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
