@@ -43,13 +43,14 @@ def _adapters(cls: type[Any]) -> dict[str, TypeAdapter[Any]]:
 
 def check_options(cls: type[Any], values: Mapping[str, Any]) -> None:
     """Hold each value to its annotation in the constructor of one of fooreg's own classes."""
-    for name, adapter in _adapters(cls).items():
-        if name not in values:
+    adapters = _adapters(cls)
+    for name, value in values.items():
+        if (adapter := adapters.get(name)) is None:
             continue
-        value = values[name]
         try:
             # A NumPy scalar counts as its Python value; the text "1" does not count as 1.
-            adapter.validate_python(value.item() if hasattr(value, "item") else value, strict=True)
+            plain = value.tolist() if hasattr(value, "tolist") else value
+            adapter.validate_python(plain, strict=True)
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Input ")
             raise UserError(f"{name} {reason}, not {value!r}") from None

@@ -1,6 +1,8 @@
 """The models, by the names that configs use. Importing this loads none of them."""
 
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from fooreg.errors import UserError, unknown
@@ -42,3 +44,13 @@ def set_checked(model: Any, params: Mapping[str, Any]) -> Any:
     if hasattr(model, "check_params"):
         model.check_params()
     return model
+
+
+def warm_up(model: Any) -> None:
+    """Fit a few rows, so that imports and compilation are over before a clock starts."""
+    import numpy as np
+
+    X = np.random.default_rng(0).uniform(1, 2, (40, 3))
+    # A model that cannot fit these rows may still fit the user's.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        model.fit(X, np.sin(9 * X[:, 0]) + X[:, 1] * X[:, 2]).predict(X)

@@ -1,7 +1,7 @@
 """What every built-in estimator shares."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,12 +23,17 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Floats, y: Floats) -> Function:
         raise NotImplementedError
 
-    def check_params(self) -> None:
-        check_options(type(self), vars(self))
+    def check_params(self, params: Mapping[str, Any] | None = None) -> None:
+        """Refuse a bad value among these parameters or, by default, among the model's own."""
+        check_options(type(self), vars(self) if params is None else params)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_params()
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y):
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         self.function_ = self._fit(_writable(X), _writable(y))
         return self
 
@@ -49,6 +54,16 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return _writable(validate_data(self, X, dtype=np.float64, order="C", reset=False))
+
+
+def _is_clean(values: object, dimensions: int) -> TypeGuard[Floats]:
+    """Whether to skip scikit-learn's validation, which takes as long as a small fit."""
+    return (
+        type(values) is np.ndarray
+        and (values.dtype, values.ndim) == (np.float64, dimensions)
+        and values.size > 0
+        and bool(np.isfinite(values).all())
+    )
 
 
 def _writable(values: Any) -> Floats:

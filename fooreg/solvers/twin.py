@@ -1,0 +1,26 @@
+"""TSVR's two bounds, on a whitened basis."""
+
+import numpy as np
+
+from fooreg.arrays import Floats
+from fooreg.solvers.hinge_path import HingePath
+
+LOWER, UPPER = 1, -1
+
+
+class Twin:
+    """Each bound is the ridge fit, pushed off the rows on its wrong side by the hinge solver."""
+
+    def __init__(self, B: Floats, y: Floats) -> None:
+        mean = y.mean()
+        y = y - mean
+        self.ridge_fit = y @ B
+        residuals, spread = y - B @ self.ridge_fit, float(np.sqrt(y @ y / len(y)))
+        self.ridge_fit[-1] += mean / B[0, -1]
+        self.paths = {
+            side: HingePath(B, side * residuals, spread, two_sided=False) for side in (LOWER, UPPER)
+        }
+
+    def bound(self, side: int, C: float) -> Floats:
+        """The bound's z, before its epsilon is added."""
+        return self.ridge_fit + side * self.paths[side].solve(C)

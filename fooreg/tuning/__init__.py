@@ -1,0 +1,9 @@
+"""The tuners, by the names that configs use. Importing this loads none of them."""
+
+TUNERS = {
+    "cuckoo": "fooreg.tuning.cuckoo:Cuckoo",
+    "foa": "fooreg.tuning.foa:FOA",
+    "grid": "fooreg.tuning.grid:Grid",
+    "pso": "fooreg.tuning.pso:PSO",
+    "random": "fooreg.tuning.random:Random",
+}

@@ -1,0 +1,57 @@
+"""A candidate's loss: a metric over its out-of-fold predictions."""
+
+import math
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from fooreg.arrays import Floats, Ints
+from fooreg.models.paths import Fold, path_of
+from fooreg.tuning.metrics import HIGHER_IS_BETTER, METRICS
+from fooreg.tuning.space import Candidate
+
+# Losses are rounded to about eight digits, so that what differs only by rounding error ties, on
+# any processor. Of tied candidates, the first one evaluated wins.
+ROUNDER = 2.0**27 + 1
+
+
+class Objective:
+    def __init__(
+        self,
+        model: Any,
+        names: Sequence[str],
+        X: Floats,
+        y: Floats,
+        splits: Sequence[tuple[Ints, Ints]],
+        metric: str,
+    ) -> None:
+        self.path = path_of(model, [Fold(X[fit], y[fit], X[held]) for fit, held in splits])
+        self.actual = y[np.concatenate([held for _, held in splits])]
+        self.metric, self.sign = METRICS[metric], -1 if metric in HIGHER_IS_BETTER else 1
+        self.key = itemgetter(*names)
+        self.losses: dict[Any, float] = {}
+        self.evaluations = 0
+        self.best: Candidate | None = None
+        self.best_loss = math.inf
+        self.best_predictions = np.empty(0)
+
+    def __call__(self, candidates: Sequence[Candidate]) -> list[float]:
+        """Each candidate's loss, infinite if undefined. A repeat is counted but not solved."""
+        keys, known = list(map(self.key, candidates)), self.losses
+        new = {key: each for key, each in zip(keys, candidates, strict=True) if key not in known}
+        leader = -1  # the place in `new` of the best so far; earlier generations come first
+        for place, key in sorted(enumerate(new), key=lambda item: self.path.order(new[item[1]])):
+            predicted = self.path.predict(new[key])
+            known[key] = loss = _rounded(self.sign * self.metric(self.actual, predicted))
+            if loss < self.best_loss or (loss == self.best_loss and place < leader):
+                leader, self.best_loss = place, loss
+                self.best, self.best_predictions = dict(new[key]), predicted
+        self.evaluations += len(keys)
+        return [known[key] for key in keys]
+
+
+def _rounded(loss: float) -> float:
+    split = loss * ROUNDER  # Veltkamp's splitting keeps the leading 26 bits
+    return split - (split - loss) if math.isfinite(split) else math.inf

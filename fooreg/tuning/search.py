@@ -1,0 +1,159 @@
+"""The one search: a tuner's candidates, scored by cross-validation."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
+from sklearn.model_selection import check_cv
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fooreg.arrays import Floats, Ints
+from fooreg.errors import UserError, at, unknown
+from fooreg.names import check_options, find_class, options_of
+from fooreg.tuning import TUNERS
+from fooreg.tuning.metrics import METRICS
+from fooreg.tuning.objective import Objective
+from fooreg.tuning.space import Space
+
+MOST_POPULATION = 10**5
+
+
+class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Chooses an estimator's parameters by the metric of their pooled out-of-fold predictions.
+
+    `tuner` is a name, or a mapping with `name`, the tuner's options and, as a budget,
+    `evaluations`. `cv` is a number of shuffled folds, a scikit-learn splitter, or a list of splits.
+
+    >>> from fooreg import SVR
+    >>> X = np.linspace(0, 1, 20)[:, None]
+    >>> search = SearchCV(SVR(kernel="linear"), {"C": [0.01, 100]}, random_state=0)
+    >>> search.fit(X, 9 * X[:, 0]).best_params_
+    {'C': 100}
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Any],
+        tuner: str | Mapping[str, Any] = "grid",
+        cv: Any = 5,
+        metric: str = "rmse",
+        refit: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.space = space
+        self.tuner = tuner
+        self.cv = cv
+        self.metric = metric
+        self.refit = refit
+        self.random_state = random_state
+
+    def check(self) -> None:
+        """Refuse a bad space, tuner or metric, without needing any data."""
+        self._prepare(np.random.default_rng(0))
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """With `groups`, each fold holds out whole groups."""
+        fold_rng, tuner_rng = np.random.default_rng(self._seed()).spawn(2)
+        space, tuner, budget = self._prepare(tuner_rng)
+        inputs, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        target = target.astype(np.float64)
+        splits = self._splits(inputs, target, groups, fold_rng)
+        objective = Objective(self.estimator, space.names, inputs, target, splits, self.metric)
+        history: dict[int, tuple[int, int, float]] = {}
+        while objective.evaluations < budget and len(candidates := tuner.ask()):
+            allowed = candidates[: budget - objective.evaluations]
+            losses = objective(allowed)
+            if len(allowed) == len(candidates):
+                tuner.tell(candidates, losses)
+            generation = getattr(tuner, "generation", 0) or len(history) + 1
+            best_score = objective.sign * objective.best_loss
+            history[generation] = generation, objective.evaluations, best_score
+        if objective.best is None:
+            raise UserError(f"no candidate had a finite {self.metric}")
+        self.best_params_, self.best_score_ = objective.best, best_score
+        self.held_out_predictions_ = objective.best_predictions
+        self.evaluations_, self.distinct_ = objective.evaluations, len(objective.losses)
+        self.solves_, self.history_ = objective.path.solves(), list(history.values())
+        del objective  # frees the folds' bases before the last fit
+        if self.refit:
+            named = X if hasattr(self, "feature_names_in_") else inputs
+            best = clone(self.estimator).set_params(**self.best_params_)
+            self.best_estimator_ = best.fit(named, target)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "best_estimator_")
+        return np.asarray(self.best_estimator_.predict(X))
+
+    def _seed(self) -> Any:
+        legacy = isinstance(self.random_state, np.random.RandomState)
+        return self.random_state.randint(2**31) if legacy else self.random_state
+
+    def _prepare(self, rng: np.random.Generator) -> tuple[Space, Any, int]:
+        if self.metric not in METRICS:
+            raise unknown("metric", self.metric, METRICS)
+        valid = self.estimator.get_params()
+        check = getattr(self.estimator, "check_params", lambda params: None)
+        check(None)
+        with at("space"):
+            space = Space(self.space)
+            for name, axis in space.axes.items():
+                if name not in valid:
+                    raise unknown("parameter", name, valid)
+                for value in axis.examples:
+                    check({name: value})
+        with at("tuner"):
+            return space, *_make_tuner(self.tuner, space, rng)
+
+    def _splits(
+        self, X: Floats, y: Floats, groups: ArrayLike | None, rng: np.random.Generator
+    ) -> list[tuple[Ints, Ints]]:
+        if not isinstance(self.cv, int | np.integer):
+            return list(check_cv(self.cv).split(X, y, groups))
+        return random_folds(len(y), int(self.cv), rng, groups)
+
+
+def random_folds(
+    rows: int, count: int, rng: np.random.Generator, groups: ArrayLike | None = None
+) -> list[tuple[Ints, Ints]]:
+    """Rows to fit and rows held out, for each fold. No group is on both sides."""
+    units = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+    if len(units) != rows:
+        raise UserError(f"there are {rows} rows, but groups for {len(units)}")
+    if not 2 <= count <= units.max() + 1:
+        have = f"n_samples={rows}" if groups is None else f"{units.max() + 1} groups"
+        raise UserError(f"cannot make {count} folds from {have}")
+    fold = rng.permutation(units.max() + 1)[units] % count
+    return [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(count)]
+
+
+def _make_tuner(
+    spec: str | Mapping[str, Any], space: Space, rng: np.random.Generator
+) -> tuple[Any, int]:
+    """The tuner and its budget of evaluations."""
+    options = {"name": spec} if isinstance(spec, str) else dict(spec)
+    name, budget = str(options.pop("name", "")), options.pop("evaluations", None)
+    cls = find_class("tuner", name, TUNERS)
+    if not hasattr(cls, "ask") or not hasattr(cls, "tell"):
+        raise UserError(f"{name!r} needs the methods ask() and tell(candidates, losses)")
+    valid = options_of(cls)
+    if budget is not None:
+        if not isinstance(budget, int) or budget < 1:
+            raise UserError(f"evaluations should be a whole number above 0, not {budget!r}")
+        # The budget ends the search, unless the user has set an earlier end.
+        options = {end: budget for end in ("evaluations", "generations") if end in valid} | options
+    if name in TUNERS:
+        for option in options.keys() - valid:
+            raise unknown("option", option, {*valid, "evaluations"})
+        check_options(cls, options)
+        if options.get("population", 0) > MOST_POPULATION:
+            raise UserError(f"population should be at most {MOST_POPULATION:,}")
+    try:
+        return cls(space, rng, **options), budget or sys.maxsize
+    except TypeError as error:
+        raise UserError(f"cannot make {name!r}: {error}") from error
