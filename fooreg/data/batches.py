@@ -40,9 +40,12 @@ def find_batches(base: Path, path: str, folders: bool) -> dict[str, Path]:
         wanted = "folder" if folders else "file"
         advice = "; for a folder for each batch, give `sources`" if place.is_dir() else ""
         raise UserError(f"{place}: no such {wanted}{'' if folders else advice}")
-    for label in (lambda it: it.name if folders else it.stem, lambda it: it.parent.name):
-        if len(batches := {label(each): each for each in found}) == len(found):
-            return batches
+    for labels in (
+        [it.name if folders else it.stem for it in found],
+        [it.parent.name for it in found],
+    ):
+        if len(set(labels)) == len(found):
+            return dict(zip(labels, found, strict=True))
     return {str(each): each for each in found}
 
 
@@ -145,7 +148,8 @@ def read_columns(
     readings, counters = {}, {}
     for each in recipe.inputs:
         if each.column is not None and each.origin in origins:
-            qualified = table.find(f"{recipe.origins[each.origin].name}.{each.column}")
+            source = recipe.origins[each.origin].name
+            qualified = source and table.find(f"{source}.{each.column}")
             readings[each.name] = each.values(table, qualified or table.column(each.column))
     for name in recipe.counters:
         if column := table.find(name):

@@ -10,7 +10,7 @@ from pydantic import RootModel
 from fooreg.arrays import Floats
 from fooreg.data.batches import find_batches, find_file
 from fooreg.data.dataset import Dataset, build
-from fooreg.data.layout import key
+from fooreg.data.headers import key
 from fooreg.data.recipe import Origin
 from fooreg.data.schema import read_yaml
 from fooreg.data.spec import DatasetSpec, Log

@@ -13,21 +13,31 @@ from fooreg.errors import UserError
 
 PER_HOUR = {"seconds": 3600.0, "minutes": 60.0, "hours": 1.0, "days": 1 / 24}
 _YEAR_LAST = re.compile(r"(\d{1,2})[-./](\d{1,2})[-./](\d{4}|\d{2})(?!\d)")
+_TIME_OF_DAY = re.compile(r"^\s*\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?$")
 _WHOLE_DATE = re.compile(
     r"\d+[-./]\d+[-./]\d+|\d[-., ]+[^\W\d]{3,}[-., ]+\d|[^\W\d]{3,}\.? \d+,? \d"
 )
 
 
 def has_stamps(table: Table, column: str) -> bool:
-    if table.frame[column].dtype.kind != "O":
-        return False
-    first = table.frame[column].dropna().head(20)
-    return 2 * sum(bool(_WHOLE_DATE.search(str(cell))) for cell in first) > len(first)
+    return _mostly(_WHOLE_DATE, table.frame[column])
+
+
+def has_times_of_day(table: Table, column: str) -> bool:
+    return _mostly(_TIME_OF_DAY, table.frame[column])
+
+
+def _mostly(pattern: re.Pattern[str], cells: pd.Series) -> bool:
+    first = cells.dropna().head(20) if cells.dtype.kind == "O" else []
+    return 2 * sum(bool(pattern.search(str(cell))) for cell in first) > len(first)
 
 
 def stamp_hours(table: Table, column: str) -> Floats:
     """NaN where a cell is no stamp. Settles the table's date order, if that is still open."""
     cells = table.words(column)
+    for beside in table.frame.columns[table.frame.columns.get_loc(column) + 1 :][:1]:
+        if has_times_of_day(table, beside) and not _mostly(re.compile(":"), cells):
+            cells = cells + " " + table.words(beside)
     codes, heads = pd.factorize(cells.str[:10])
     dates = {head: found for head in heads if (found := _YEAR_LAST.match(head))}
     if dates and not table.layout.date_order:
@@ -38,8 +48,8 @@ def stamp_hours(table: Table, column: str) -> Floats:
     with warnings.catch_warnings(action="ignore"):
         stamps = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
         hours = _hours(stamps)
-        rest = np.flatnonzero(np.isnan(hours) & cells.notna().to_numpy())
-        if rest := [row for row in rest if _WHOLE_DATE.search(cells.iloc[row])]:
+        unread = np.flatnonzero(np.isnan(hours) & cells.notna().to_numpy())
+        if rest := [row for row in unread if _WHOLE_DATE.search(cells.iloc[row])]:
             others = cells.iloc[rest]
             hours[rest] = _hours(pd.to_datetime(others, format="mixed", errors="coerce", utc=True))
     return hours

@@ -6,17 +6,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fooreg.data.clock import has_stamps
-from fooreg.data.layout import key
+from fooreg.data.clock import has_stamps, has_times_of_day
+from fooreg.data.headers import find_name, key, require_name
 from fooreg.data.recipe import Input, Origin
 from fooreg.data.spec import DatasetSpec
-from fooreg.data.table import Table, find_name, require_name
+from fooreg.data.table import Table
 from fooreg.errors import UserError, at
 
 MOST_LEVELS = 200  # of a category
 MOST_LEVELS_UNASKED = 30
 AGE = "age"
-_DECORATED = re.compile(r"[<>~$€£] ?[\d.,]+|-?[\d.,]+( ?[%€]| [^\d\s]{1,6})")  # <0.1, 5%, 3 kg
+# Such as <0.1, 5% and 3 kg, or a number with the other decimal mark.
+_DECORATED = re.compile(r"[<>~$€£]? ?-?[\d.,]+( ?[%€]| [^\d\s]{1,6})?")
 _COUNTER_NAMES = {"id", "no", "no.", "nr", "nr.", "#", "index", "row", "column 1", "unnamed: 0"}
 
 
@@ -131,8 +132,8 @@ def _is_numeric(table: Table, column: str) -> bool:
 
 def _unfit(table: Table, column: str, in_log: bool) -> str | None:
     """Why a column should not be an input unless it is asked for."""
-    if has_stamps(table, column):
-        return "dates"
+    if has_stamps(table, column) or has_times_of_day(table, column):
+        return "dates or times"
     values, stray = table.numbers(column)
     values = values[~np.isnan(values)]
     if 2 * (len(values) + stray.sum()) < len(stray):

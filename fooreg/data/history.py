@@ -68,7 +68,9 @@ class Batch:
         """`whole`: take time-stamped logs to begin with the batch, unless a counter denies it."""
         self.recipe, self.whole = recipe, whole
         self.traces = {
-            each.name: Trace(recipe.origins[each.origin], each.feature and each.feature.below)
+            each.name: Trace(
+                recipe.origins[each.origin], each.feature.below if each.feature else None
+            )
             for each in recipe.inputs
             if each.column is not None
         }
@@ -132,7 +134,7 @@ class Batch:
             return np.where(np.isnan(now), np.nan, then)
         with np.errstate(invalid="ignore", divide="ignore"):
             if feature.rate:
-                return (now - then) / (trace.times[latest] - trace.times[earlier])
+                return np.asarray((now - then) / (trace.times[latest] - trace.times[earlier]))
             mean = (trace.sums[latest] - trace.sums[earlier]) / (latest - earlier)
         window_seen = from_start | (trace.began <= before + INSTANT)
         return np.where(window_seen & ~np.isnan(now), mean, np.nan)

@@ -4,8 +4,8 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import median_high
-from unicodedata import normalize
 
 from fooreg.data.cells import is_blank, is_number
 from fooreg.data.spec import Layout
@@ -16,6 +16,7 @@ SPACES = " "
 # Names and remarks often hold spaces and commas, and seldom tabs or semicolons.
 _HEAD_START = {"\t": 0.3, ";": 0.3, "|": 0.25, ",": 0.2, SPACES: 0.0}
 _DATE = re.compile(r"\s*\d{1,4}[-./]\d{1,2}[-./]\d{1,4}")
+_ONES = str.maketrans("023456789", "1" * 9)  # cells come in few forms, once digits are alike
 
 Rows = list[list[str]]
 
@@ -25,11 +26,7 @@ class Shape:
     separator: str
     names: list[str]  # one for each field of a row; empty where the header has none
     skipped: int  # lines before the first row of data
-
-
-def key(name: str) -> str:
-    """What two spellings of a column's name have in common."""
-    return normalize("NFKC", " ".join(name.split())).casefold()
+    units: int | None  # the line of the last words between the header and the data
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -42,7 +39,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def find_shape(lines: list[str], layout: Layout) -> Shape:
-    lines = lines[: LINES_SEEN + (layout.header_line or 0)]
+    lines = _unwrapped(lines[: LINES_SEEN + (layout.header_line or 0)])
     if not any(line.strip() for line in lines):
         raise UserError("the table is empty")
     separator = layout.separator or max(_HEAD_START, key=lambda each: _merit(lines, each))
@@ -63,10 +60,26 @@ def find_shape(lines: list[str], layout: Layout) -> Shape:
     if names[0].startswith("# "):  # as numpy.savetxt writes a header
         names = [names[0][2:], *names[1:]]
     names = names[1:] if names[0] == "#" and separator == SPACES else names
-    return Shape(separator, _spread(names, rows[first:]), first)
+    units = max((n + 1 for n in range(header + 1, first) if "word" in kinds[n]), default=None)
+    return Shape(separator, _spread(names, rows[first:]), first, units)
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Rows with a line break in a quoted cell on their first line, and their other lines empty."""
+    for start, line in enumerate(lines):
+        if line.count('"') % 2 and re.search(r'(^|[,;\t|])"[^"]*$', line):
+            rest = range(start + 1, len(lines))
+            end = next((n for n in rest if lines[n].count('"') % 2), start) + 1
+            lines[start:end] = [" ".join(lines[start:end])] + [""] * (end - start - 1)
+    return lines
 
 
 def _kind(cell: str) -> str:
+    return _kind_of_form(cell.translate(_ONES))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_form(cell: str) -> str:
     if is_blank(cell):
         return "blank"
     return "value" if is_number(cell) or _DATE.match(cell) else "word"
@@ -113,15 +126,17 @@ def _find_header(rows: Rows, kinds: Rows, numeric: set[int]) -> int:
         names = sum({"word": 1, "value": 0.5, "blank": 0}[kind] for _, kind in cells)
         return names if rows[n][:1] == ["#"] else min(names, width) - 0.1 * (len(rows[n]) > width)
 
-    return max(above, key=merit)
+    # Among equals, one below an empty line, which ends a title; else the first, above the units.
+    gaps = [n for n in range(above[-1]) if "word" not in kinds[n]]
+    return max(above, key=lambda n: (merit(n), n > max(gaps, default=-1)))
 
 
 def _is_heading(row: list[str], kinds: list[str], numeric: set[int]) -> bool:
     """Whether a line under the header is empty, a rule or units, and so not data."""
-    tally = _tally(kinds, numeric)
-    if any(re.match(r"\s*[<>]\s*\d", cell) for cell in row):
-        return False
-    return not row or tally["word"] > tally["value"] or all(set(cell) == {"-"} for cell in row)
+    filled = [row[field].strip() for field in numeric if field < len(row) and row[field].strip()]
+    has_number = any(re.match(r"[<>~]?\s*-?[\d.,]*\d(?!/)", it) for it in filled if it != "1")
+    is_units = _tally(kinds, numeric)["word"] > 0 and not has_number
+    return not row or is_units or all(set(cell) == {"-"} for cell in row)
 
 
 def _spread(names: list[str], body: Rows) -> list[str]:

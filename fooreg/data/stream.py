@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from fooreg.data.cells import find_decimal, is_number
+from fooreg.data.headers import distinct_names, find_name
 from fooreg.data.layout import LINES_SEEN, SPACES, Shape, find_shape, split
 from fooreg.data.spec import Layout
-from fooreg.data.table import Table, distinct_names, find_name
+from fooreg.data.table import Table
 from fooreg.data.text import plain_line_ends, read_text, recognise
 from fooreg.errors import UserError, at
 

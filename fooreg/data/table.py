@@ -1,10 +1,7 @@
 """The one table reader: a file, or the like files of many batches, as one table."""
 
 import hashlib
-import io
 import re
-import warnings
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,14 +15,12 @@ import pandas as pd
 
 from fooreg.arrays import Bools, Floats
 from fooreg.data.cells import MISSING, find_decimal, is_blank, is_number, to_number
-from fooreg.data.layout import LINES_SEEN, SPACES, Shape, find_shape, key, split
+from fooreg.data.headers import distinct_names, find_name, key, require_name
+from fooreg.data.layout import LINES_SEEN, Shape, find_shape, split
+from fooreg.data.parsing import parse, without_footer
 from fooreg.data.spec import Layout
 from fooreg.data.text import read_text
-from fooreg.errors import UserError, at, unknown
-
-MOST_COLUMNS = 10_000
-SPARE_FIELDS = 2  # for separators at the ends of lines
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+from fooreg.errors import UserError, at
 
 
 @dataclass
@@ -106,20 +101,6 @@ def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def find_name(name: str, names: Iterable[str]) -> str | None:
-    """The one of `names` that is meant, whatever its letter case and spaces."""
-    alike = [each for each in names if key(each) == key(name)]
-    if len(alike) > 1 and name not in alike:
-        raise UserError(f"{name!r} could be {' or '.join(map(repr, alike))}; write it as one is")
-    return name if name in alike else next(iter(alike), None)
-
-
-def require_name(name: str, names: Iterable[str]) -> str:
-    if (found := find_name(name, names)) is None:
-        raise unknown("column", name, names)
-    return found
-
-
 def read_table(
     paths: Path | Sequence[Path], layout: Layout | None = None, text: Iterable[str] = ()
 ) -> Table:
@@ -134,7 +115,7 @@ def read_table(
             content, raw = read_text(path, layout)
             table.checksums[str(path)] = hashlib.sha256(raw).hexdigest()
             del raw
-            shape = find_shape(first_lines(content, layout), layout)
+            shape = find_shape(_first_lines(content, layout), layout)
             # Until the mark is known, cells stay text. Few files fail to show it at once.
             try:
                 layout.decimal = layout.decimal or find_decimal(
@@ -143,11 +124,13 @@ def read_table(
             except UserError as error:
                 doubt = error
             as_text = shape.names if doubt and not layout.decimal else text
-            frame = _parse(content, shape, layout, {key(name) for name in as_text})
+            frame = parse(content, shape, layout, {key(name) for name in as_text})
             table.written = table.written or dict(
                 zip(distinct_names(shape.names), shape.names, strict=True)
             )
-            frames.append(_without_footer(frame, path, table.notes))
+            if shape.units and not frames:
+                table.notes.append(f"Line {shape.units} of {path.name} is taken for units.")
+            frames.append(without_footer(frame, path, table.notes))
     spelling = frames[0].columns
     for frame in frames[1:]:
         if not frame.columns.equals(spelling):
@@ -161,96 +144,16 @@ def read_table(
     return table
 
 
-def first_lines(text: str, layout: Layout) -> list[str]:
+def _first_lines(text: str, layout: Layout) -> list[str]:
     wanted = range(LINES_SEEN + (layout.header_line or 0))
     return [line[0] for _, line in zip(wanted, re.finditer("(?m)^.*", text), strict=False)]
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """Names for a frame: an unnamed column is called by its place; repeats are numbered."""
-    if len(names) > MOST_COLUMNS:
-        raise UserError(f"has {len(names):,} columns; the limit is {MOST_COLUMNS:,}")
-    seen: Counter[str] = Counter()
-    distinct = []
-    for position, name in enumerate(names, 1):
-        name = name or f"column {position}"
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
-
-
 def _sample(text: str, shape: Shape) -> list[str]:
-    lines = first_lines(text, Layout())[shape.skipped :]
-    return [cell for line in lines for cell in split(line, shape.separator)]
+    lines = _first_lines(text, Layout())[shape.skipped :]
+    return [cell for line in lines for cell in split(line, shape.separator)][:2000]
 
 
 def _distinct_words(column: pd.Series) -> list[str]:
     cells = column.unique() if column.dtype.kind == "O" else []
     return [cell for cell in cells if isinstance(cell, str)]
-
-
-def _parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.DataFrame:
-    names = distinct_names(shape.names)
-    body = text.split("\n", shape.skipped)[shape.skipped :]
-    if not body or not body[0] or body[0].isspace():
-        raise UserError("has a header but no rows")
-    spaced = shape.separator == SPACES
-    if spaced:
-        _check_spaced(body[0], shape)
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            warnings.simplefilter("error", pd.errors.ParserWarning)
-            frame = pd.read_csv(
-                io.BytesIO(body.pop().encode()),
-                sep=r"\s+" if spaced else shape.separator,
-                names=[*names, *range(SPARE_FIELDS)],
-                index_col=False,
-                decimal=layout.decimal or ".",
-                dtype={name: "str" for name in names if key(name) in as_text},
-                na_values=[*MISSING, *layout.missing],
-                keep_default_na=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-            )
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        found = re.search(r"(?:line|row) (\d+)", str(error))
-        line = shape.skipped + (int(found[1]) if found else 1)
-        if "inside string" in str(error):
-            raise UserError(f"line {line + 1}: a quotation mark is never closed") from None
-        raise _ragged(line, shape) from None
-    frame.index += shape.skipped + 1
-    filled = frame.notna()
-    if (overlong := filled.iloc[:, len(names) :].any(axis=1)).any():
-        raise _ragged(overlong.idxmax(), shape)
-    kept = [
-        name for name, given in zip(names, shape.names, strict=True) if given or filled[name].any()
-    ]
-    return frame.loc[filled.any(axis=1), kept]
-
-
-def _ragged(line: int, shape: Shape) -> UserError:
-    return UserError(
-        f"line {line} does not have the header's {len(shape.names)} fields; check its "
-        f"separators ({shape.separator!r}) and quotes, or give `separator` or `header_line`"
-    )
-
-
-def _check_spaced(body: str, shape: Shape) -> None:
-    """Between spaces, an empty cell would shift its neighbours into the wrong columns."""
-    for number, line in enumerate(body.split("\n"), shape.skipped + 1):
-        fields = split(line, SPACES) if '"' in line else line.split()
-        if fields and len(fields) != len(shape.names) and any(map(is_number, fields)):
-            raise _ragged(number, shape)
-
-
-def _without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
-    """Leave out remarks and totals under the data."""
-    while len(frame) > 1:
-        first, *others = frame.iloc[-1].dropna()
-        is_word = isinstance(first, str) and not is_number(first)
-        is_remark = not others and frame.shape[1] > 1
-        if not (is_word and (is_remark or key(first).rstrip(":") in _SUMMARIES)):
-            break
-        notes.append(f"Line {frame.index[-1]} of {path.name} ({first!r:.40}) is not data.")
-        frame = frame.iloc[:-1]
-    return frame

@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable
+from datetime import datetime
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -96,4 +97,6 @@ def _tabbed(rows: Iterable[Iterable[Any]]) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, float) and re.search(r"\.\d{3}$", repr(value)):
         return f"{value}0"  # so that the point is never taken for a mark between thousands
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")  # its time of day may be in the next column
     return value.decode() if isinstance(value, bytes) else value

@@ -128,6 +128,15 @@ def test_a_file_for_each_batch_shares_one_date_order_and_decimal_mark(tmp_path):
         load(DatasetSpec(path="runs/B.csv", target="y", time="stamp"), tmp_path)
 
 
+def test_dates_with_the_time_of_day_in_the_next_column(tmp_path):
+    apart = RUNS[["batch", "co2", "y"]].assign(
+        day=RUNS.stamp.dt.strftime("%m/%d/%y"), clock=RUNS.stamp.dt.strftime("%I:%M %p")
+    )
+    dataset = loaded(tmp_path, apart, time="day", inputs=None, features={})
+    assert dataset.columns == ["age", "co2"]
+    assert dataset.time.tolist() == pytest.approx([*range(9)] * 3)
+
+
 @pytest.fixture
 def folders(tmp_path):
     for name in STARTS:

@@ -48,6 +48,7 @@ VARIANTS = {
     "titles": f"Strength tests, 2024\nOperator,7\n\n{TEXT}".encode(),
     "padded title": f"Strength tests,,,\n,,,\n{TEXT}".encode(),
     "units": f"{HEADER}\n°C,kg,-,MPa\n{BODY}".encode(),
+    "wrapped names": TEXT.replace("Temp °C", '"Temp\n°C"').encode(),
     "empty rows": TEXT.replace("\n", "\n\n").encode(),
     "empty columns": "".join(f",{line},,\n" for line in TEXT.splitlines()).encode(),
     "names": f" TEMP  °c , Mass,PLANT ,Y\n{BODY}".encode(),
@@ -104,6 +105,12 @@ def test_a_header_that_leaves_out_an_empty_field(tmp_path):
     assert dataset.X[3].tolist() == [3.5, 9] and dataset.y[3] == -3
 
 
+def test_a_title_as_wide_as_the_header_and_words_in_the_first_row(tmp_path):
+    assert read(tmp_path, "Operator;Line A\n\nx;y\nkg;1\n2,5;3\n7;1\n").X.tolist() == [[2.5], [7]]
+    with pytest.raises(UserError, match="line 2, column 'a'"):
+        read(tmp_path, "a,b,y\nn.d.,n.d.,4\n" + "1,2,3\n5,6,8\n" * 2)
+
+
 def test_wavelengths_as_names(tmp_path):
     spectra = pd.DataFrame(rng.random((12, 30)), columns=range(900, 960, 2)).assign(y=range(12))
     dataset = read(tmp_path, spectra.to_csv(index=False), drop=[902])
@@ -146,9 +153,12 @@ def test_counters_identifiers_dates_and_sparse_columns_are_left_out_unless_named
     ).to_csv(index=False)
     dataset = read(tmp_path, extra)
     np.testing.assert_array_equal(dataset.X, X)
-    assert [
-        note.split(": ")[1].split()[0] for note in dataset.notes
-    ] == ["No", "sample", "day", "rare"]
+    assert [note.split(": ")[1].split()[0] for note in dataset.notes] == [
+        "No",
+        "sample",
+        "day",
+        "rare",
+    ]
     assert read(tmp_path, extra, inputs=["no", "rare"]).X[:2].tolist() == [[1, 1.5], [4, 1.5]]
 
 

@@ -1,0 +1,84 @@
+"""The rows of a table whose shape is known, as a frame indexed by line."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from fooreg.data.cells import MISSING, is_number
+from fooreg.data.headers import distinct_names, key
+from fooreg.data.layout import SPACES, Shape, split
+from fooreg.data.spec import Layout
+from fooreg.errors import UserError
+
+SPARE_FIELDS = 2  # for separators at the ends of lines
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+def parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.DataFrame:
+    names = distinct_names(shape.names)
+    body = text.split("\n", shape.skipped)[shape.skipped :]
+    if not body or not body[0] or body[0].isspace():
+        raise UserError("has a header but no rows")
+    spaced = shape.separator == SPACES
+    if spaced:
+        _check_spaced(body[0], shape)
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            frame = pd.read_csv(
+                io.BytesIO(body.pop().encode()),
+                sep=r"\s+" if spaced else shape.separator,
+                names=[*names, *range(SPARE_FIELDS)],
+                index_col=False,
+                decimal=layout.decimal or ".",
+                dtype={name: "str" for name in names if key(name) in as_text},
+                na_values=[*MISSING, *layout.missing],
+                keep_default_na=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        found = re.search(r"(?:line|row) (\d+)", str(error))
+        line = shape.skipped + (int(found[1]) if found else 1)
+        if "inside string" in str(error):
+            raise UserError(f"line {line + 1}: a quotation mark is never closed") from None
+        raise _ragged(line, shape) from None
+    frame.index += shape.skipped + 1
+    filled = frame.notna()
+    if (overlong := filled.iloc[:, len(names) :].any(axis=1)).any():
+        raise _ragged(overlong.idxmax(), shape)
+    kept = [
+        name for name, given in zip(names, shape.names, strict=True) if given or filled[name].any()
+    ]
+    return frame.loc[filled.any(axis=1), kept]
+
+
+def _ragged(line: int, shape: Shape) -> UserError:
+    return UserError(
+        f"line {line} does not have the header's {len(shape.names)} fields; check its "
+        f"separators ({shape.separator!r}) and quotes, or give `separator` or `header_line`"
+    )
+
+
+def _check_spaced(body: str, shape: Shape) -> None:
+    """Between spaces, an empty cell would shift its neighbours into the wrong columns."""
+    for number, line in enumerate(body.split("\n"), shape.skipped + 1):
+        fields = split(line, SPACES) if '"' in line else line.split()
+        if fields and len(fields) != len(shape.names) and any(map(is_number, fields)):
+            raise _ragged(number, shape)
+
+
+def without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
+    """Leave out remarks and totals under the data."""
+    while len(frame) > 1:
+        first, *others = frame.iloc[-1].dropna()
+        is_word = isinstance(first, str) and not is_number(first)
+        is_remark = not others and frame.shape[1] > 1
+        if not (is_word and (is_remark or key(first).rstrip(":") in _SUMMARIES)):
+            break
+        notes.append(f"Line {frame.index[-1]} of {path.name} ({first!r:.40}) is not data.")
+        frame = frame.iloc[:-1]
+    return frame
