@@ -9,6 +9,7 @@ import numpy as np
 from fooreg.arrays import Ints
 from fooreg.data.dataset import Dataset
 from fooreg.experiment.config import DEFAULT_TRIALS, Protocol
+from fooreg.tuning.search import random_folds
 
 Folds = list[tuple[Ints, Ints]]  # the rows fitted, and the rows held out
 
@@ -63,8 +64,7 @@ class Splitter:
 
 def folds_of(dataset: Dataset, rows: Ints, count: int, seed: int) -> Folds:
     """Random folds of these rows. Groups stay whole, so there are no more folds than groups."""
-    labels = rows if dataset.groups is None else dataset.groups[rows]
-    units, unit_of_row = np.unique(labels, return_inverse=True)
-    count = min(count, len(units))
-    fold_of_row = (np.random.default_rng(seed).permutation(len(units)) % count)[unit_of_row]
-    return [(rows[fold_of_row != fold], rows[fold_of_row == fold]) for fold in range(count)]
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    count = min(count, len(np.unique(rows if groups is None else groups)))
+    folds = random_folds(len(rows), count, np.random.default_rng(seed), groups)
+    return [(rows[fit], rows[held]) for fit, held in folds]

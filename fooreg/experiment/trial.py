@@ -49,8 +49,9 @@ def fit_method(
     kept = np.flatnonzero(~dataset.indicators | X.any(axis=0))
     model, search, params = model_of(method, protocol, seed), None, {}
     with warnings.catch_warnings():
-        if method.model in MODELS:
-            warnings.simplefilter("error", ConvergenceWarning)
+        # A plug-in's own solver may only warn, as scikit-learn's often do.
+        ours = "" if method.model in MODELS else r"fooreg\.solvers\."
+        warnings.filterwarnings("error", category=ConvergenceWarning, module=ours)
         if method.is_tuned:
             folds = folds or folds_of(dataset, rows, protocol.folds or DEFAULT_FOLDS, seed)
             seen = np.union1d(*folds[0])
