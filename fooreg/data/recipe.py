@@ -90,7 +90,11 @@ class Recipe(Strict):
         if not self.indicators.any():
             return np.ascontiguousarray(values)
         blocks = [
-            column[:, None] == np.arange(len(each.levels)) if each.levels else column
+            _one_hot(column[:, None], len(each.levels)) if each.levels else column
             for each, column in zip(self.inputs, values.T, strict=True)
         ]
         return np.ascontiguousarray(np.column_stack(blocks), dtype=float)
+
+
+def _one_hot(positions: Floats, count: int) -> Floats:
+    return np.where(np.isnan(positions), np.nan, positions == np.arange(count))

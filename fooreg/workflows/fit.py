@@ -1,0 +1,165 @@
+"""`fooreg fit`: a method's error on rows that it never saw, and then its model of all rows."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from fooreg.arrays import Floats
+from fooreg.data.catalogue import load, spec_from_argument
+from fooreg.data.columns import listed
+from fooreg.data.dataset import Dataset
+from fooreg.errors import UserError, at
+from fooreg.experiment.baseline import has_baseline, time_only
+from fooreg.experiment.checks import check_method
+from fooreg.experiment.config import Config, read_config
+from fooreg.experiment.plugins import Plugins
+from fooreg.experiment.splits import Folds, folds_of, seed_from
+from fooreg.experiment.trial import Fitted, fit_method
+from fooreg.models import MODELS
+from fooreg.models.functions.formula import Formula
+from fooreg.resources import shipped
+from fooreg.tuning.metrics import METRICS
+from fooreg.workflows.domain import Domain
+from fooreg.workflows.model_file import check_output, save_model
+from fooreg.workflows.sensor import HeldOut, Sensor
+
+DEFAULT_METHOD = "Auto-TSVR"
+FOLDS = 5
+MOST_BATCHES_SINGLY = 10  # up to so many are held out one at a time
+ENOUGH_ROWS, ENOUGH_BATCHES = 5000, 50  # held out; further folds would barely move the estimate
+FEWEST_ROWS = 10
+MOST_ERRORS_KEPT = 2000
+
+
+def fit_and_save(
+    data: str,
+    target: str | None,
+    drop: Sequence[str],
+    group: str | None,
+    method: str | None,
+    config: Path | None,
+    out: Path,
+    tell: Callable[[str], None],
+) -> str:
+    """Save the model, and give the text to print."""
+    path = config or shipped("configs") / "compare.yaml"
+    settings = read_config(path)
+    name = method or (
+        next(iter(settings.methods)) if len(settings.methods) == 1 else DEFAULT_METHOD
+    )
+    with at("--method"):
+        chosen = settings.method(name)
+    if chosen.model not in MODELS and ":" in chosen.model:
+        raise UserError(f"{name} is {chosen.model}; a model file holds only fooreg's own models")
+    with Plugins(path.parent, [chosen]).importable():
+        with at(f"{path}, methods.{name}"):
+            check_method(chosen, settings.protocol)
+        dataset = load(*spec_from_argument(data, target, drop, group))
+        check_output(out, [data, path, *dataset.files])
+        for note in dataset.notes:
+            tell(note)
+        sensor, rivals = fit_sensor(settings, name, dataset, tell)
+    save_model(sensor, out)
+    return "\n".join([*_summary(sensor, dataset, rivals), f"Saved to {out}"])
+
+
+def fit_sensor(
+    config: Config, name: str, dataset: Dataset, tell: Callable[[str], None]
+) -> tuple[Sensor, dict[str, float]]:
+    """The model, and the held-out RMSE of the estimates that it has to beat."""
+    method, rows, y = config.methods[name], np.arange(len(dataset.y)), dataset.y
+    _check_size(dataset, method.is_tuned)
+    folds = _outer_folds(dataset, seed_from(config.seed, "held out"))
+
+    def fit(number: int, rows: np.ndarray) -> Fitted:
+        tell(f"Fitting {name}, {number + 1} of {len(folds) + 1} ...")
+        seed = seed_from(config.seed, name, number)
+        try:
+            return fit_method(method, config.protocol, dataset, rows, seed, config.metrics[0])
+        except ConvergenceWarning as warning:
+            raise UserError(f"{name}: {warning}; no model was saved") from None
+
+    # Each fold runs the whole search again, so no held-out row has a say in any choice.
+    held = np.concatenate([each for _, each in folds])
+    predicted = [fit(n, train).predict(dataset.X[test]) for n, (train, test) in enumerate(folds)]
+    rivals = {"the mean": [np.full(len(test), y[train].mean()) for train, test in folds]}
+    if has_baseline(dataset):
+        rivals["time only"] = [time_only(dataset, train, test) for train, test in folds]
+
+    def rmse(parts: list[Floats]) -> float:
+        return float(METRICS["rmse"](y[held], np.concatenate(parts)))
+
+    errors = np.sort(np.abs(y[held] - np.concatenate(predicted)))
+    if not np.isfinite(errors).all():
+        raise UserError(f"{name} gave no finite prediction for some rows; try another --method")
+    kept = min(len(errors), MOST_ERRORS_KEPT)
+    ranks = np.ceil(np.arange(1, kept + 1) * (len(errors) + 1) / (kept + 1) - 1e-9).astype(int)
+    fitted = fit(len(folds), rows)
+    assert fitted.function is not None
+    sensor = Sensor(
+        target=dataset.target,
+        method=name,
+        params=fitted.params,
+        simulated=dataset.simulated,
+        recipe=dataset.recipe,
+        kept=fitted.kept.tolist(),
+        function=fitted.function,
+        held_out=HeldOut(
+            rmse=rmse(predicted),
+            rows=len(held),
+            groups=None if dataset.groups is None else len(set(dataset.groups[held])),
+            errors=errors[ranks - 1].tolist(),
+        ),
+        domain=Domain.of(dataset.X),
+    )
+    return sensor, {rival: rmse(parts) for rival, parts in rivals.items()}
+
+
+def _check_size(dataset: Dataset, is_tuned: bool) -> None:
+    if len(dataset.y) < FEWEST_ROWS:
+        raise UserError(f"{dataset.name} has {len(dataset.y)} usable rows; fit needs {FEWEST_ROWS}")
+    if dataset.groups is not None and (count := len(set(dataset.groups))) < 2 + is_tuned:
+        raise UserError(
+            f"{dataset.name} has {count} batch{'es' * (count > 1)}; to measure the error on a new "
+            "one takes two, and three for a method that is tuned"
+        )
+
+
+def _outer_folds(dataset: Dataset, seed: int) -> Folds:
+    rows = np.arange(len(dataset.y))
+    batches = 0 if dataset.groups is None else len(set(dataset.groups))
+    folds = folds_of(dataset, rows, batches if 0 < batches <= MOST_BATCHES_SINGLY else FOLDS, seed)
+    needed = max(ENOUGH_ROWS / len(rows), ENOUGH_BATCHES / batches if batches else 0)
+    return folds[: int(np.ceil(needed * len(folds)))]
+
+
+def _summary(sensor: Sensor, dataset: Dataset, rivals: dict[str, float]) -> list[str]:
+    assert sensor.held_out is not None
+    held, inputs = sensor.held_out, [each.name for each in sensor.recipe.inputs]
+    new, source = "rows", f"{held.rows:,} held-out rows"
+    if held.groups:
+        new, source = "batches", f"{held.rows:,} rows of {held.groups} held-out batches"
+    label = dataset.label + " (simulated)" * (dataset.simulated and "imulated" not in dataset.label)
+    lines = [
+        f"{sensor.method} for {sensor.target}, fitted to {len(dataset.y):,} rows of {label}",
+        f"Inputs: {listed(inputs, 20)}",
+        f"Expected RMSE on new {new}: {held.rmse:.4g} (in the target's units, from {source})",
+    ]
+    for rival, rmse in rivals.items():
+        lines.append(f"  RMSE of {rival}: {rmse:.4g}")
+    if lost := [rival for rival, rmse in rivals.items() if rmse <= held.rmse]:
+        lines.append(
+            f"Warning: this model loses to {lost[-1]}, which reads no input. "
+            "Try other inputs or another --method before relying on it."
+        )
+    if sensor.params:
+        chosen = (
+            f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {value}"
+            for name, value in sensor.params.items()
+        )
+        lines.append(f"Chosen: {', '.join(chosen)}")
+    if isinstance(sensor.function, Formula):
+        lines += [f"{sensor.target} = {sensor.formula()}", *(f"  {it}" for it in sensor.legend())]
+    return lines

@@ -1,0 +1,143 @@
+"""`fooreg predict`: every row of a table, a stream or a batch's folder, with its prediction."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import IO, cast
+
+import pandas as pd
+
+from fooreg.arrays import Floats
+from fooreg.data.batches import Record, find_file, in_order, join
+from fooreg.data.feed import Feed, hours_of
+from fooreg.data.recipe import Origin, Recipe
+from fooreg.data.spec import Layout
+from fooreg.data.stream import Rows, arriving_blocks, file_blocks
+from fooreg.data.table import Table
+from fooreg.data.writing import replace_whole
+from fooreg.errors import UserError
+from fooreg.workflows.answers import Answers
+from fooreg.workflows.model_file import check_output, load_model
+from fooreg.workflows.sensor import Sensor
+
+Tell = Callable[[str], None]
+Pieces = Iterator[tuple[Table, Floats]]  # rows, and a column for each input
+
+STANDARD_INPUT = Path("-")
+START_UNSEEN = (
+    "A batch's start was not seen, so inputs that need its history are missing. Send its rows "
+    "from the beginning; if time-stamped rows do begin there, say so with --from-start."
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path
+    at: str | None
+    from_start: bool
+    layout: dict[str, str | None]  # overrides what the model remembers
+
+    def rows(self, path: Path, origin: Origin, wanted: list[str], whole: bool) -> Rows:
+        known = origin.model_dump(include=set(Layout.model_fields) - {"separator", "decimal"})
+        layout = Layout.model_validate(known | {name: it for name, it in self.layout.items() if it})
+        if path == STANDARD_INPUT:
+            blocks = arriving_blocks(cast(io.BufferedIOBase, sys.stdin.buffer), layout.encoding)
+            return Rows(blocks, "standard input", layout, origin, wanted)
+        return Rows(file_blocks(path, layout, whole), str(path), layout, origin, wanted)
+
+
+def predict(
+    model: Path, request: Request, out: Path | None, interval: float | None, tell: Tell
+) -> None:
+    sensor, data = load_model(model), request.data
+    answers = Answers(sensor, _half_width(sensor, interval, tell) if interval else None, tell)
+    if data.is_dir():
+        files = _files_of(sensor.recipe, request)
+        pieces = _folder(sensor.recipe, request, files)
+    elif request.at:
+        raise UserError("--at is for a batch's folder; a table is answered at its own rows")
+    else:
+        files, pieces = {}, _table(sensor.recipe, request, tell)
+    if out:
+        lab_files = [it for each in sensor.recipe.origins for it in data.glob(each.file or "-")]
+        check_output(
+            out,
+            [model, "/dev/stdin" if data == STANDARD_INPUT else data, *files.values(), *lab_files],
+        )
+
+    def write(to: IO[str]) -> None:
+        for table, inputs in pieces:
+            answers.write(table, inputs, to)
+
+    if out is None:
+        cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
+        write(sys.stdout)
+    elif data == STANDARD_INPUT:  # a stream may never end, so its answers cannot wait for that
+        with out.open("w", encoding="utf-8") as file:
+            write(file)
+    else:
+        write(text := io.StringIO())
+        replace_whole(out, text.getvalue())
+    answers.tell_counts()
+
+
+def _half_width(sensor: Sensor, share: float, tell: Tell) -> float:
+    if sensor.held_out is None:
+        raise UserError("--interval needs held-out errors, which only `fooreg fit` saves")
+    width = sensor.held_out.half_width(share)
+    if groups := sensor.held_out.groups:
+        tell(
+            f"The intervals come from {groups} held-out batches. A batch's errors go together, "
+            "so the intervals carry no guarantee for a new one."
+        )
+    return width
+
+
+def _table(recipe: Recipe, request: Request, tell: Tell) -> Pieces:
+    looks_back = recipe.needs_history or recipe.carries_readings
+    whole = looks_back and request.data != STANDARD_INPUT
+    feed, told = Feed(recipe, request.from_start, complete=whole), False
+    wanted = [each.name for each in recipe.inputs if each.column and not each.feature]
+    wanted = wanted or [each.column for each in recipe.inputs if each.column]
+    for table in request.rows(request.data, recipe.origins[feed.origins[0]], wanted, whole):
+        yield table, feed.inputs(table)
+        if feed.unseen_starts and recipe.needs_history and not told:
+            told = True
+            tell(START_UNSEEN)
+    if feed.late_rows:
+        tell(f"{feed.late_rows:,} rows came after a later row of their batch, and were not used.")
+
+
+def _files_of(recipe: Recipe, request: Request) -> dict[int | None, Path]:
+    """The file of each source that the model reads, and under None the one to answer at."""
+    files: dict[int | None, Path] = {}
+    for position in sorted({each.origin for each in recipe.inputs}):
+        if not (pattern := recipe.origins[position].file):
+            raise UserError(f"{request.data}: this model reads one table; name the file")
+        files[position] = find_file(request.data, pattern)
+    if request.at is None:
+        files[None] = next(iter(files.values()))
+    elif (request.data / request.at).exists() or not Path(request.at).is_file():
+        files[None] = find_file(request.data, request.at)
+    else:
+        files[None] = Path(request.at)
+    return files
+
+
+def _folder(recipe: Recipe, request: Request, files: dict[int | None, Path]) -> Pieces:
+    def read(path: Path) -> Record:
+        # A file that is none of the sources is read like the first, with any of their clocks.
+        fits = [it for it in recipe.origins if fnmatch(path.name.lower(), (it.file or "").lower())]
+        origins = fits or recipe.origins
+        *_, table = request.rows(path, origins[0], [origins[0].time or ""], whole=True)
+        hours, group = hours_of(table, origins), recipe.group and table.find(recipe.group)
+        labels = table.words(group) if group else pd.Series("", table.frame.index)
+        return Record(table, hours, in_order(labels, hours))
+
+    records = {path: read(path) for path in dict.fromkeys(files.values())}
+    sensors = {position: records[path] for position, path in files.items() if position is not None}
+    asked = records[files[None]]
+    yield asked.table, join(recipe, sensors, asked)[0]
