@@ -12,7 +12,7 @@ from fooreg.data.table import Table
 from fooreg.errors import UserError
 
 PER_HOUR = {"seconds": 3600.0, "minutes": 60.0, "hours": 1.0, "days": 1 / 24}
-_YEAR_LAST = re.compile(r"(\d{1,2})[-./](\d{1,2})[-./](\d{4}|\d{2})(?!\d)")
+_YEAR_LAST = re.compile(r"(?<!\d)(\d{1,2})[-./](\d{1,2})[-./](\d{4}|\d{2})(?!\d)")
 _TIME_OF_DAY = re.compile(r"^\s*\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?$")
 _WHOLE_DATE = re.compile(
     r"\d+[-./]\d+[-./]\d+|\d[-., ]+[^\W\d]{3,}[-., ]+\d|[^\W\d]{3,}\.? \d+,? \d"
@@ -34,7 +34,7 @@ def _mostly(pattern: re.Pattern[str], cells: pd.Series) -> bool:
 
 def stamp_hours(table: Table, column: str) -> Floats:
     """NaN where a cell is no stamp. Settles the table's date order, if that is still open."""
-    cells = table.words(column)
+    cells = table.frame[column].astype("str")
     for beside in table.frame.columns[table.frame.columns.get_loc(column) + 1 :][:1]:
         if has_times_of_day(table, beside) and not _mostly(re.compile(":"), cells):
             cells = cells + " " + table.words(beside)
@@ -49,10 +49,14 @@ def stamp_hours(table: Table, column: str) -> Floats:
         stamps = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
         hours = _hours(stamps)
         unread = np.flatnonzero(np.isnan(hours) & cells.notna().to_numpy())
-        if rest := [row for row in unread if _WHOLE_DATE.search(cells.iloc[row])]:
+        if rest := [row for row in unread if _is_unambiguous(cells.iloc[row])]:
             others = cells.iloc[rest]
             hours[rest] = _hours(pd.to_datetime(others, format="mixed", errors="coerce", utc=True))
     return hours
+
+
+def _is_unambiguous(stamp: str) -> bool:
+    return bool(_WHOLE_DATE.search(stamp)) and not _YEAR_LAST.search(stamp)
 
 
 def _hours(stamps: pd.Series) -> Floats:

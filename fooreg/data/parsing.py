@@ -34,7 +34,7 @@ def parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.Data
                 names=[*names, *range(SPARE_FIELDS)],
                 index_col=False,
                 decimal=layout.decimal or ".",
-                dtype={name: "str" for name in names if key(name) in as_text},
+                dtype={name: "str" for name in names if key(name) in as_text} or None,
                 na_values=[*MISSING, *layout.missing],
                 keep_default_na=False,
                 skipinitialspace=True,
@@ -47,13 +47,12 @@ def parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.Data
             raise UserError(f"line {line + 1}: a quotation mark is never closed") from None
         raise _ragged(line, shape) from None
     frame.index += shape.skipped + 1
-    filled = frame.notna()
-    if (overlong := filled.iloc[:, len(names) :].any(axis=1)).any():
-        raise _ragged(overlong.idxmax(), shape)
-    kept = [
-        name for name, given in zip(names, shape.names, strict=True) if given or filled[name].any()
-    ]
-    return frame.loc[filled.any(axis=1), kept]
+    filled = frame.notna().to_numpy()
+    if (overlong := filled[:, len(names) :].any(axis=1)).any():
+        raise _ragged(frame.index[overlong.argmax()], shape)
+    kept = [field for field, name in enumerate(shape.names) if name or filled[:, field].any()]
+    frame, rows = frame.take(kept, axis=1), filled.any(axis=1)
+    return frame if rows.all() else frame[rows]
 
 
 def _ragged(line: int, shape: Shape) -> UserError:
@@ -74,7 +73,7 @@ def _check_spaced(body: str, shape: Shape) -> None:
 def without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
     """Leave out remarks and totals under the data."""
     while len(frame) > 1:
-        first, *others = frame.iloc[-1].dropna()
+        first, *others = (cell for cell in frame.iloc[-1].tolist() if cell == cell)
         is_word = isinstance(first, str) and not is_number(first)
         is_remark = not others and frame.shape[1] > 1
         if not (is_word and (is_remark or key(first).rstrip(":") in _SUMMARIES)):

@@ -24,8 +24,9 @@ LONGEST_LINE = 1 << 22
 
 
 def file_blocks(path: Path, layout: Layout, whole: bool) -> Iterator[str]:
-    text, _ = read_text(path, layout)
-    step = len(text) + 1 if whole else BLOCK
+    """The file's text: with `whole`, in one block that ends its last line, and so in one piece."""
+    text = read_text(path, layout)[0] + "\n"
+    step = len(text) if whole else BLOCK
     yield from (text[start : start + step] for start in range(0, len(text), step))
 
 

@@ -1,10 +1,10 @@
 """The one table reader: a file, or the like files of many batches, as one table."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import countOf
 from pathlib import Path
 from string import ascii_uppercase
@@ -109,28 +109,21 @@ def read_table(
     layout = (layout or Layout()).model_copy()
     table = Table(pd.DataFrame(), [str(path) for path in paths], layout)
     frames: list[pd.DataFrame] = []
-    doubt = None
+    heading = None
     for path in paths:
         with at(path):
-            content, raw = read_text(path, layout)
-            table.checksums[str(path)] = hashlib.sha256(raw).hexdigest()
-            del raw
-            shape = find_shape(_first_lines(content, layout), layout)
-            # Until the mark is known, cells stay text. Few files fail to show it at once.
-            try:
-                layout.decimal = layout.decimal or find_decimal(
-                    _sample(content, shape), shape.separator
-                )
-            except UserError as error:
-                doubt = error
-            as_text = shape.names if doubt and not layout.decimal else text
+            content, table.checksums[str(path)] = read_text(path, layout)
+            if not (heading and content.startswith(heading)):  # else written like the last file
+                lines = _first_lines(content, layout)
+                shape = find_shape(lines, layout)
+                heading = "".join(f"{line}\n" for line in lines[: shape.skipped])
+            as_text = text if _settle_decimal(layout, content, shape) else shape.names
             frame = parse(content, shape, layout, {key(name) for name in as_text})
-            table.written = table.written or dict(
-                zip(distinct_names(shape.names), shape.names, strict=True)
-            )
-            if shape.units and not frames:
+        if not frames:
+            table.written = dict(zip(distinct_names(shape.names), shape.names, strict=True))
+            if shape.units:
                 table.notes.append(f"Line {shape.units} of {path.name} is taken for units.")
-            frames.append(without_footer(frame, path, table.notes))
+        frames.append(without_footer(frame, path, table.notes))
     spelling = frames[0].columns
     for frame in frames[1:]:
         if not frame.columns.equals(spelling):
@@ -145,13 +138,20 @@ def read_table(
 
 
 def _first_lines(text: str, layout: Layout) -> list[str]:
-    wanted = range(LINES_SEEN + (layout.header_line or 0))
-    return [line[0] for _, line in zip(wanted, re.finditer("(?m)^.*", text), strict=False)]
+    lines = islice(re.finditer("(?m)^.*", text), LINES_SEEN + (layout.header_line or 0))
+    return [line[0] for line in lines]
 
 
-def _sample(text: str, shape: Shape) -> list[str]:
-    lines = _first_lines(text, Layout())[shape.skipped :]
-    return [cell for line in lines for cell in split(line, shape.separator)][:2000]
+def _settle_decimal(layout: Layout, text: str, shape: Shape) -> bool:
+    """False if the first rows leave the mark in doubt: cells then stay text until all are read."""
+    if not layout.decimal:
+        lines = _first_lines(text, layout)[shape.skipped :]
+        cells = (cell for line in lines for cell in split(line, shape.separator))
+        try:
+            layout.decimal = find_decimal(islice(cells, 2000), shape.separator)
+        except UserError:
+            return False
+    return True
 
 
 def _distinct_words(column: pd.Series) -> list[str]:

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import hashlib
 import io
 import re
 import warnings
@@ -32,8 +33,8 @@ def recognise(content: bytes, encoding: str | None) -> CharsetMatch:
     return found
 
 
-def read_text(path: Path, layout: Layout) -> tuple[str, bytes]:
-    """The file's table as text with plain line ends, and the file's own bytes."""
+def read_text(path: Path, layout: Layout) -> tuple[str, str]:
+    """The file's table as text with plain line ends, and the file's sha256."""
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -44,7 +45,7 @@ def read_text(path: Path, layout: Layout) -> tuple[str, bytes]:
         raise
     except Exception as error:  # each format's library fails in its own ways
         raise UserError(f"not a readable {path.suffix} file: {error}") from None
-    return plain_line_ends(text), content
+    return plain_line_ends(text), hashlib.sha256(content).hexdigest()
 
 
 def plain_line_ends(text: str) -> str:
