@@ -12,7 +12,7 @@ from fooreg.data.writing import replace_whole, write_csv
 from fooreg.experiment.results import read_results
 from fooreg.report import figures, latex, markdown, notes, ranking, tables
 from fooreg.report.analysis import Analysis
-from fooreg.report.document import Document, Equation, Picture, Table, counted, plain
+from fooreg.report.document import Document, Equation, Picture, Table, by_term, counted, plain
 
 MOST_INPUTS_NAMED = 5
 
@@ -32,7 +32,7 @@ def write_report(folder: Path) -> str:
 
 def compose(run: Analysis) -> Document:
     found = [tables.errors(run, list(notes.under_errors(run)))]
-    if run.config.report.excess:
+    if run.means(f"excess_{run.metric}").notna().any(axis=None):
         found.append(tables.excess(run))
     found.append(tables.costs(run))
     if run.optima:
@@ -57,7 +57,7 @@ def _equations(run: Analysis) -> Iterator[Equation]:
         remarks += [f"{symbol} stands for {name}." for symbol, name in model["legend"].items()]
         remarks += [f"The inputs that matter most: {', '.join(main)}."] * bool(main)
         title = f"{model['method']} on {run.label(model['dataset'])}, trial {model['trial']}"
-        yield Equation(title, model["text"], model["latex"], remarks)
+        yield Equation(title, by_term(model["text"]), by_term(model["latex"]), remarks)
 
 
 def _provenance(run: Analysis) -> Table:

@@ -1,6 +1,7 @@
 """The blocks that a report is made of. Their text is plain: each format escapes it once."""
 
 import math
+import re
 from dataclasses import dataclass, field
 
 
@@ -24,8 +25,8 @@ class Table:
 @dataclass(frozen=True)
 class Equation:
     title: str
-    text: str
-    latex: str
+    text: str  # a term on each line
+    latex: str  # the same
     notes: list[str]
 
 
@@ -61,6 +62,15 @@ def number(value: float, like: float | None = None, digits: int = 4) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def by_term(formula: str) -> str:
+    """A sum with each term on a line of its own."""
+    lines, depth = [], 0
+    for piece in re.split(r"(?= [-+] )", formula):
+        lines.append(piece if depth else f"\n{piece.lstrip()}")
+        depth += sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
+    return "".join(lines).lstrip()
 
 
 def one_line(text: str) -> str:

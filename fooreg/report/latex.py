@@ -109,5 +109,6 @@ def _notes(notes: list[str]) -> list[str]:
 
 def _equation(equation: Equation) -> str:
     heading = rf"\subsection*{{{escape(equation.title)}}}"
-    formula = rf"\begin{{flushleft}}${equation.latex}$\end{{flushleft}}"
-    return "\n".join([heading, formula, *_notes(equation.notes)])
+    terms = equation.latex.replace(",", r",\allowbreak ").splitlines()  # also after a thin space
+    lines = [rf"\hangindent=2em ${term}$\par" for term in terms]
+    return "\n".join([heading, r"{\raggedright", *lines, "}", *_notes(equation.notes)])

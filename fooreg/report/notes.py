@@ -24,8 +24,8 @@ def title(run: Analysis) -> str:
 def lead(run: Analysis) -> Iterator[str]:
     """What a reader must know before the first table."""
     yield _protocol(run)
-    if simulated := [data.label for data in run.datasets.values() if data.simulated]:
-        yield f"Simulated data, not measurements: {', '.join(simulated)}."
+    if any(data.simulated for data in run.datasets.values()):
+        yield "Results on simulated data say nothing about a real process."
     if failed := len(run.results.trials) - len(run.finished):
         yield f"{failed:,} of {counted(len(run.results.trials), 'trial')} failed."
     has_paper = run.results.published is not None
@@ -72,18 +72,18 @@ def under_errors(run: Analysis) -> Iterator[str]:
 
 def _protocol(run: Analysis) -> str:
     protocol, sets = run.config.protocol, run.datasets.values()
-    counts = sorted({data.trials for data in sets}) or [0]
-    trials = " or ".join([*map(str, counts[:-1]), counted(counts[-1], "trial")])
-    tests = [
+    *fewer, most = sorted({data.trials for data in sets})
+    trials = " or ".join([*map(str, fewer), counted(most, "trial")])
+    tests = {
         "whole groups" if data.grouped else f"{protocol.test:.0%} of the rows" for data in sets
-    ]
-    tuning = f"a share of {protocol.valid}" if protocol.valid else f"up to {protocol.folds} folds"
-    if not any(data.grouped for data in sets):
-        tuning = f"{protocol.valid:.0%}" if protocol.valid else f"{protocol.folds} folds"
+    }
+    tuning = f" and validating on {protocol.valid:.0%}" if protocol.valid else ""
+    if protocol.folds and any(method.is_tuned for method in run.config.methods.values()):
+        tuning = f" and tuning on {'up to ' * ('whole groups' in tests)}{protocol.folds} folds"
     return (
         f"{counted(len(sets), 'data set')}, {counted(len(run.methods), 'method')} and {trials}, "
-        f"testing on {' or '.join(dict.fromkeys(tests))} and validating on {tuning}. "
-        f"Inputs are {SCALES.get(protocol.scale, 'not scaled')} unless a method says otherwise."
+        f"testing on {' or '.join(sorted(tests))}{tuning}. "
+        f"By default inputs are {SCALES.get(protocol.scale, 'not scaled')}."
     )
 
 

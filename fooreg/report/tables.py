@@ -24,8 +24,8 @@ def costs(run: Analysis) -> Table:
     if run.means("evaluations").notna().any(axis=None):
         notes.append(
             "Evaluations count every candidate that the tuner asked for, and solves the distinct "
-            "problems solved over all folds. Nothing is solved twice, so the seconds understate "
-            "what a search costs if each evaluation is fitted anew."
+            "problems solved over all folds. Repeats are not solved again, so the seconds "
+            "understate what a search costs if each evaluation is fitted anew."
         )
     return _by_dataset(run, "Time and search effort", list(COSTS), notes)
 
@@ -64,7 +64,9 @@ def excess(run: Analysis) -> Table:
     sections = [[row(name, run.label(name), values) for name, values in shares.iterrows()]]
     sections.append([row("average", "Average", shares.mean(skipna=False))])
     notes = ["The gap from the best method's mean on each data set, as a share of that mean."]
-    notes += ["The published figure is in brackets."] * bool(theirs)
+    notes += [
+        "In brackets is the published figure, which follows from the paper's own means."
+    ] * bool(theirs)
     title = f"{LABELS[metric]} over the best method"
     return Table(title, ["Data set", *shares], "l" + "r" * shares.shape[1], sections, notes)
 
@@ -117,7 +119,7 @@ def _measured(cell: Any, metric: str, is_best: bool) -> str:
     if cell is None:
         return ""
     if cell.n == 0:
-        return "failed"
+        return "no result"
     if metric in COUNTS:
         return f"{cell.mean:,.{0 if cell.mean >= 100 else 1}f}".removesuffix(".0")
     if metric == "found_optimum":

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fooreg.experiment.config import Method
+from fooreg.resources import shipped
 from fooreg.workflows.check import rounding_redirects
 
 BASE = np.array([4.0, 4.4, 3.7, 4.9, 4.1, 3.9, 4.6, 4.2, 4.3, 3.8])
@@ -117,3 +118,19 @@ def test_the_default_reference(tmp_path, monkeypatch, made_up, reported, command
 )
 def test_which_methods_rounding_redirects(method, redirects):
     assert rounding_redirects(Method(**method)) == redirects
+
+
+def test_a_real_run_agrees_with_itself_and_not_with_another_seed(tmp_path, command):
+    config = (shipped("configs") / "fermentation.yaml").read_text("utf-8")
+    config = config.replace("generations: 100", "generations: 2").split("report:")[0]
+    config += "report: {figures: []}\n"
+    for name, seed in (("reference", 0), ("again", 0), ("other", 1)):
+        (tmp_path / "run.yaml").write_text(f"seed: {seed}\n{config}")
+        options = ["--trials", 2, "--method", "FOA-TSVR", "--jobs", 1, "--out", tmp_path / name]
+        outcome = command("run", tmp_path / "run.yaml", *options)
+    assert "(simulated) | FOA-TSVR" in outcome.stdout
+    assert command("report", tmp_path / "other").stdout.strip() == outcome.stdout.strip()
+    assert command("check", tmp_path / "again", "--against", tmp_path / "reference").exit_code == 0
+    outcome = command("check", tmp_path / "other", "--against", tmp_path / "reference")
+    assert outcome.exit_code == 1
+    assert "glutamic-acid / FOA-TSVR / rmse: the mean moved" in outcome.stdout

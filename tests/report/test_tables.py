@@ -32,7 +32,7 @@ def test_effort_stands_beside_seconds(made_up, reported):
 def test_failed_trials_are_counted_and_named(made_up, reported):
     report = reported(made_up(TWO | {("s", "a"): [1.0, None, 3.0], ("s", "c"): [None] * 3}))
     assert [row[2] for row in report.rows("Errors")] == ["n", "2", "3", "0"]
-    assert report.rows("Errors")[3][3] == "failed"
+    assert report.rows("Errors")[3][3] == "no result"
     assert "4 of 9 trials failed" in report.printed
     assert "c failed in 3 trials on s, first with: ValueError: no luck" in report.printed
 
@@ -64,7 +64,10 @@ def test_parts_excess_and_formulas(made_up, reported):
     results.trials.loc[0, ["terms", "zero_exponents"]] = [10, 0.3]
     model = {"dataset": "s", "method": "a", "latex": "x", "legend": {"p_H": "p H"}}
     model["importance"] = {"p H": 0.25, "T": 0.75}
-    results.models = [model | {"trial": trial, "text": f"{trial}*p_H**2"} for trial in (2, 1, 3)]
+    results.models = [
+        model | {"trial": trial, "text": f"{trial}*p_H**2 - Max(0, T - 1) + 1e-05"}
+        for trial in (2, 1, 3)
+    ]
     report = reported(results)
     assert report.rows("Errors")[0][2:] == ["Training RMSE", "Validation RMSE", "Test RMSE"]
     assert report.rows("Errors")[1][2:] == ["0.2500", "0.7500", "**2.000**"]
@@ -74,7 +77,7 @@ def test_parts_excess_and_formulas(made_up, reported):
         ["Average", "**12.5%**", "25.0%"],
     ]
     assert report.rows("Size of the formulas")[1:] == [["s", "a", "10", "0.3000"]]
-    assert "    1*p_H**2\n" in report.printed
+    assert "    1*p_H**2\n    - Max(0, T - 1)\n    + 1e-05\n" in report.printed
     assert "2*p_H" not in report.printed
     assert "p_H stands for p H" in report.printed
     assert "matter most: T 75%, p H 25%" in report.printed

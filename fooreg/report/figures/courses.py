@@ -63,7 +63,7 @@ def batches(run: Analysis) -> Drawing | None:
     groups = rows.groupby(["dataset", "group"])
     titled, measured = [], []
     for (dataset, group), held in list(groups)[:MOST_PANELS]:
-        titled.append((f"{run.label(dataset)}: {group}", _by_method(held, along, "predicted")))
+        titled.append((f"{group}, {run.label(dataset)}", _by_method(held, along, "predicted")))
         measured.append(held.drop_duplicates("row"))
     if not titled:
         return None
@@ -99,7 +99,7 @@ def _line_panels(
             step = max(len(curve) // 5, 1)
             marks = (order * step // len(curves), step)
             axes.plot(curve.index, curve, drawstyle=drawstyle, markevery=marks, **looks[method])
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     add_legend(figure, looks | (also or {}))
     return figure

@@ -71,10 +71,10 @@ def panels(titles: list[str], columns: int, height: float) -> tuple[Figure, list
 
 def add_legend(figure: Figure, looks: dict[str, dict[str, Any]]) -> None:
     names = [wrapped(name, 30) for name in looks]
-    columns = min(len(names), 100 // (10 + max(map(len, names))))
+    rows = math.ceil(len(names) / max(100 // (10 + max(map(len, names))), 1))
     lines = [Line2D([], [], **each) for each in looks.values()]
-    figure.legend(lines, names, loc="outside upper center", ncols=max(columns, 1))
-    figure.set_figheight(figure.get_figheight() + 0.2 * (len(names) // max(columns, 1) - 1))
+    figure.legend(lines, names, loc="outside upper center", ncols=math.ceil(len(names) / rows))
+    figure.set_figheight(figure.get_figheight() + 0.2 * (rows - 1))
 
 
 def log_axis(axes: Axes, unit: str = "") -> None:
@@ -82,7 +82,9 @@ def log_axis(axes: Axes, unit: str = "") -> None:
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.2, 1.5, 2, 3, 5, 8)
+    steps = (
+        (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else (1, 1.2, 1.5, 2, 3, 4, 6, 8)
+    )
     ticks = [step * 10.0**power for power in powers for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high] or [low, high]
     axes.set_yticks(ticks, [f"{tick:.4g}{unit}" for tick in ticks])
