@@ -32,14 +32,14 @@ def find_batches(base: Path, path: str, folders: bool) -> dict[str, Path]:
     place = base / Path(path).expanduser()
     if place.is_dir():
         found = [each for each in place.iterdir() if not each.name.startswith((".", "~$"))]
+        if not folders and 2 * sum(map(Path.is_dir, found)) > len(found):
+            raise UserError(f"{place}: for a folder for each batch, name its files as `sources`")
         found = [each for each in found if folders or each.suffix.lower() in TABLE_SUFFIXES]
     else:
         found = [base / each for each in glob.glob(str(Path(path).expanduser()), root_dir=base)]  # noqa: PTH207
     found = sorted(each for each in found if each.is_dir() == folders)
     if not found:
-        wanted = "folder" if folders else "file"
-        advice = "; for a folder for each batch, give `sources`" if place.is_dir() else ""
-        raise UserError(f"{place}: no such {wanted}{'' if folders else advice}")
+        raise UserError(f"{place}: no such {'folder' if folders else 'file'}")
     for labels in (
         [it.name if folders else it.stem for it in found],
         [it.parent.name for it in found],

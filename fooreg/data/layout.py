@@ -26,7 +26,7 @@ class Shape:
     separator: str
     names: list[str]  # one for each field of a row; empty where the header has none
     skipped: int  # lines before the first row of data
-    units: int | None  # the line of the last words between the header and the data
+    units: int | None  # a line skipped as units although it has few, which the user should know
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -60,7 +60,8 @@ def find_shape(lines: list[str], layout: Layout) -> Shape:
     if names[0].startswith("# "):  # as numpy.savetxt writes a header
         names = [names[0][2:], *names[1:]]
     names = names[1:] if names[0] == "#" and separator == SPACES else names
-    units = max((n + 1 for n in range(header + 1, first) if "word" in kinds[n]), default=None)
+    words = {n + 1: _tally(kinds[n], numeric)["word"] for n in range(header + 1, first)}
+    units = next((line for line, count in words.items() if 0 < count <= len(numeric) / 2), None)
     return Shape(separator, _spread(names, rows[first:]), first, units)
 
 
@@ -88,7 +89,7 @@ def _kind_of_form(cell: str) -> str:
 def _merit(lines: list[str], separator: str) -> float:
     """The right separator cuts most lines into the same fields, and leaves numbers whole."""
     filled = [line for line in lines if line.strip()]
-    rows = [split(line, separator) for line in filled[len(filled) // 2 :][:8]]
+    rows = [split(line[:2000], separator) for line in filled[len(filled) // 2 :][:8]]
     if median_high(map(len, rows)) < 2:
         return -1.0
     kinds = Counter(_kind(cell) for row in rows for cell in row)
