@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat
 
 from fooreg.arrays import Floats
 from fooreg.models.functions.notation import Text
@@ -45,12 +45,13 @@ class Hinge(Frozen):
 
 
 class Power(Frozen):
-    """(x + shift) ** exponent, x held between `low` and `high`; 0 unless the base is positive."""
+    """((x + shift) / unit) ** exponent, with x held within bounds; 0 unless x + shift > 0."""
 
     kind: Literal["power"] = "power"
     column: NonNegativeInt
     exponent: float
     shift: float = 0.0
+    unit: PositiveFloat = 1.0
     low: float | None = None
     high: float | None = None
 
@@ -59,7 +60,7 @@ class Power(Frozen):
         return self.low is None or self.low + self.shift <= 0
 
     def __call__(self, x: Floats) -> Floats:
-        base = np.clip(x, self.low, self.high) + self.shift
+        base = (np.clip(x, self.low, self.high) + self.shift) / self.unit
         positive = base > 0
         powers: Floats = np.where(positive, base, 1.0) ** self.exponent * positive
         return powers
@@ -74,6 +75,7 @@ class Power(Frozen):
     def write(self, symbol: str, notation: Text) -> str:
         base = self.write_base(symbol, notation)
         base = f"({base})" if self.shift else base
+        base = base if self.unit == 1 else f"({base}/{notation.number(self.unit)})"
         return base if self.exponent == 1 else notation.power(base, self.exponent)
 
 

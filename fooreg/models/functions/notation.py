@@ -66,7 +66,7 @@ class Latex(Text):
 
     def number(self, value: float) -> str:
         digits, _, power = f"{value:.6g}".partition("e")
-        return rf"{digits} \cdot 10^{{{int(power)}}}" if power else digits
+        return rf"({digits} \cdot 10^{{{int(power)}}})" if power else digits
 
     def power(self, base: str, exponent: float) -> str:
         return f"{base}^{{{self.number(exponent)}}}"

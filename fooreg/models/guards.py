@@ -1,0 +1,59 @@
+"""How Signomial makes an input fit for a power: shifted to be positive, and held within bounds."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fooreg.arrays import Floats
+
+RARE = 0.005  # the share of rows at either end that may be outliers
+FENCE = 0.5  # of the other rows' span, on the log scale: an outlier lies beyond it
+NARROW = 0.01  # a range this small against the values would need exponents in the hundreds
+
+
+class Guard(NamedTuple):
+    shift: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, x: Floats) -> Self:
+        """The range of the values that are no outliers."""
+        x = np.sort(x)
+        least, most = float(x[0]), float(x[-1])
+        span, shift = most - least, 0.0
+        if span <= 1e-12 * abs(most):  # constant, but for rounding
+            return cls(0.0, 1.0, 1.0)
+        if least < 0 or span < NARROW * most:
+            shift = tidy(span / 2 - least, span / 2)
+        elif x[int(2 * RARE * len(x))] == 0:  # zero is a usual value, not a slip
+            small = x[x > 0][np.count_nonzero(x) // 10]
+            shift = tidy(small, small)
+        x = x[x + shift > 0]
+        logs = np.log(x + shift)
+        low, high = np.quantile(logs, [RARE, 1 - RARE])
+        if high > low:
+            x = x[np.abs(logs - (low + high) / 2) <= (0.5 + FENCE) * (high - low)]
+        return cls(shift, float(x[0]), float(x[-1]))
+
+    def widened(self, margin: float) -> "Guard":
+        """Round bounds, further out by `margin` of the span on the log scale."""
+        low, high = self.low + self.shift, self.high + self.shift
+        if low == high:
+            return self
+        reach = min((high / low) ** margin, 10.0)
+        bounds = (
+            tidy(new - self.shift, min(new, 5 * abs(new - old)))
+            for old, new in ((low, low / reach), (high, high * reach))
+        )
+        return Guard(self.shift, *bounds)
+
+    def logs(self, x: Floats) -> Floats:
+        logs: Floats = np.log(np.clip(x, self.low, self.high) + self.shift)
+        return logs
+
+
+def tidy(value: float, scale: float) -> float:
+    """The value, rounded where `scale` has its second digit."""
+    return round(float(value), 1 - math.floor(math.log10(scale)))
