@@ -99,7 +99,7 @@ class Excel(Text):
         return f"IF({least}>0,{product},0)"
 
     def whole(self, expression: str) -> str:
-        cell = "=" + expression.replace(" ", "")
+        cell = f"={expression}"
         if len(cell) > LONGEST_CELL:
             raise UserError(
                 f"the formula has {len(cell):,} characters and a cell holds {LONGEST_CELL:,}; "
