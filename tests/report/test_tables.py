@@ -114,6 +114,12 @@ def test_regret_needs_a_whole_grid_on_the_same_problem(made_up, reported):
     ]
 
 
+def test_errors_of_zero_have_no_excess(made_up, reported):
+    report = reported(made_up({("s", "a"): [0.0, 0.0]}, report={"excess": True, "figures": []}))
+    assert report.rows("Errors")[1][2] == "0 ± 0"
+    assert "Excess" not in report.printed
+
+
 def test_a_folder_without_a_run(tmp_path, command):
     outcome = command("report", tmp_path)
     assert (outcome.exit_code, "no finished run" in outcome.stderr) == (2, True)

@@ -7,7 +7,16 @@ from matplotlib.figure import Figure
 
 from fooreg.report import notes, statistics
 from fooreg.report.analysis import Analysis
-from fooreg.report.figures.style import WIDTH, Drawing, add_legend, log_axis, look, panels, wrapped
+from fooreg.report.figures.style import (
+    WIDTH,
+    Drawing,
+    add_legend,
+    log_axis,
+    look,
+    panels,
+    shortened,
+    wrapped,
+)
 from fooreg.report.measures import LABELS
 from fooreg.report.ranking import can_rank
 
@@ -71,7 +80,7 @@ def errors(run: Analysis) -> Drawing | None:
         drawn = look(run.methods, method, linestyle="", alpha=0.6)
         axes.plot(splits, np.full(len(splits), place), **drawn)
     axes.plot(means.iloc[0], range(means.size), "k|", markersize=15, markeredgewidth=1.6)
-    axes.set_yticks(range(means.size), [wrapped(method, 40) for method in means])
+    axes.set_yticks(range(means.size), [shortened(method) for method in means])
     axes.set(ylim=(means.size - 0.5, -0.5), xlabel=f"{LABELS[run.metric]}, in {notes.units(run)}")
     caption = "A mark for each trial or held-out group (up to 200), and a black bar at the mean."
     return Drawing(figure, "Test error of each method", caption)
@@ -99,7 +108,7 @@ def ranks(run: Analysis) -> Drawing | None:
         level = 0.4 * len(bars) + 1 + (place if on_left else methods - 1 - place)
         edge, side = (1, "right") if on_left else (methods, "left")
         axes.plot([rank, rank, edge], [0, level, level], "k", linewidth=0.8, clip_on=False)
-        label = f"  {wrapped(method, 32)} ({rank:.2f})  "
+        label = f"  {shortened(method)} ({rank:.2f})  "
         axes.text(edge, level, label, ha=side, va="center")
     for place, ends in enumerate(bars, start=1):
         axes.plot(ends, [0.4 * place] * 2, "k.-", linewidth=3.5, markersize=6, clip_on=False)
@@ -132,9 +141,9 @@ def _dot_panels(
     shown = [name for name in run.methods if any(t[name].notna().any() for t in tables.values())]
     looks = {name: look(run.methods, name, linestyle="") for name in shown}
     places, crowded = np.arange(len(run.datasets)), len(run.datasets) > 8
-    labels = [
-        wrapped(run.label(name), 30 if crowded else 90 // len(places)) for name in run.datasets
-    ]
+    names = map(run.label, run.datasets)
+    labels = [shortened(name) if crowded else wrapped(name, 90 // len(places)) for name in names]
+    figure.set_figheight(figure.get_figheight() + crowded * len(tables))
     for axes, (title, table) in zip(all_axes, tables.items(), strict=False):
         for order, method in enumerate(shown):
             shift = 0.8 * ((order + 0.5) / len(shown) - 0.5)

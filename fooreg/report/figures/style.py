@@ -56,6 +56,12 @@ def wrapped(text: str, width: int) -> str:
     return fill(one_line(text), width, max_lines=3, placeholder="…")
 
 
+def shortened(text: str) -> str:
+    """A name on one line. A long one loses its middle, since like names differ at their ends."""
+    text = one_line(text)
+    return text if len(text) <= 31 else f"{text[:18]}…{text[-12:]}"
+
+
 def panels(titles: list[str], columns: int, height: float) -> tuple[Figure, list[Axes]]:
     """A figure with a panel for each title, up to `MOST_PANELS`."""
     titles = titles[:MOST_PANELS]
@@ -70,7 +76,7 @@ def panels(titles: list[str], columns: int, height: float) -> tuple[Figure, list
 
 
 def add_legend(figure: Figure, looks: dict[str, dict[str, Any]]) -> None:
-    names = [wrapped(name, 30) for name in looks]
+    names = [shortened(name) for name in looks]
     rows = math.ceil(len(names) / max(100 // (10 + max(map(len, names))), 1))
     lines = [Line2D([], [], **each) for each in looks.values()]
     figure.legend(lines, names, loc="outside upper center", ncols=math.ceil(len(names) / rows))
