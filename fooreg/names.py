@@ -1,10 +1,10 @@
 """From the names in a config to classes, and from their signatures to checked options."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
 from pkgutil import resolve_name
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -36,14 +36,14 @@ def options_of(cls: type[Any]) -> dict[str, Any]:
 
 
 @cache
-def _adapters(cls: type[Any]) -> dict[str, TypeAdapter[Any]]:
+def _adapters(cls: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(cls.__init__, include_extras=True)
     return {name: TypeAdapter(hints.get(name, Any)) for name in options_of(cls)}
 
 
 def check_options(cls: type[Any], values: Mapping[str, Any]) -> None:
     """Hold each value to its annotation in the constructor of one of fooreg's own classes."""
-    adapters = _adapters(cls)
+    adapters = _adapters(cast(Hashable, cls))
     for name, value in values.items():
         if (adapter := adapters.get(name)) is None:
             continue

@@ -29,12 +29,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_params()
-        if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y):
-            self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
-        else:
-            X, y = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        self.function_ = self._fit(_writable(X), _writable(y))
+        self.function_ = self._fit(*training_arrays(self, X, y))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -54,6 +49,16 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return _writable(validate_data(self, X, dtype=np.float64, order="C", reset=False))
+
+
+def training_arrays(estimator: Any, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    """Checked arrays. The estimator learns the number of inputs, and any names they have."""
+    if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y):
+        estimator.n_features_in_ = X.shape[1]
+        vars(estimator).pop("feature_names_in_", None)
+    else:
+        X, y = validate_data(estimator, X, y, dtype=np.float64, order="C", y_numeric=True)
+    return _writable(X), _writable(y)
 
 
 def _is_clean(values: object, dimensions: int) -> TypeGuard[Floats]:

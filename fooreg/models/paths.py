@@ -75,7 +75,7 @@ class SharedBasisPath(Path):
         @lru_cache(max(64, KEPT_PREDICTIONS // sum(len(fold.held_out) for fold in folds)))
         def solved(basis: tuple[Hashable, ...], *penalties: float) -> Floats:
             fits = [(each.solve(*penalties), values) for each, values in problems(basis)]
-            return np.concatenate([values @ w + intercept for (w, intercept), values in fits])
+            return np.concatenate([values.dot(w) + intercept for (w, intercept), values in fits])
 
         self.solved = solved
 

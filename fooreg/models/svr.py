@@ -60,8 +60,9 @@ class _Path(SharedBasisPath):
 class _Problem:
     def __init__(self, X: Floats, y: Floats, kernel: str, gamma: float) -> None:
         self.features = features = Inputs() if kernel == "linear" else KernelColumns(X, gamma)
-        factored = isinstance(features, KernelColumns)
-        self.basis = centred(features.factor(KERNEL_TOLERANCE) if factored else X)
+        if isinstance(features, KernelColumns):
+            X = features.factor(KERNEL_TOLERANCE)
+        self.basis = centred(X)
         self.median = float(np.median(y))
         y = y - self.median
         self.path = HingePath(self.basis.B, y, float(np.abs(y).mean()), two_sided=True)

@@ -101,7 +101,7 @@ class _Fast:
         self.features = features
         if isinstance(features, KernelColumns):
             # An error in K reaches the predictions divided by the root of the ridge.
-            tolerance = float(np.clip(3e-6 * np.sqrt(ridge), 1e-12, 1e-6))
+            tolerance = float(np.clip(1e-6 * np.sqrt(ridge), 1e-12, 1e-6))
             self.basis = whitened_factor(features.factor(tolerance), ridge)
         else:
             self.basis = whitened_inputs(X, ridge)

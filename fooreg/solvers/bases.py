@@ -20,7 +20,7 @@ class Basis(NamedTuple):
     def coefficients(self, z: Floats) -> tuple[Floats, float]:
         """The weights on the features, and the intercept, that equal B z."""
         weights = self.to_features(z[:-1])
-        return weights, float(z[-1] * self.B[0, -1] - self.means @ weights)
+        return weights, z.item(-1) * self.B.item(-1) - float(self.means.dot(weights))
 
 
 def centred(features: Floats) -> Basis:

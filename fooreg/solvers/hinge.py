@@ -160,7 +160,7 @@ def _scattered(rows: int) -> Ints:
 
 
 @compiled
-def sweep(B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats, tolerance: float) -> bool:
+def _sweep(B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats, tolerance: float) -> bool:
     """Coordinate descent, for as long as it converges fast. Returns whether it has finished."""
     watched, violations = _scattered(len(y)), np.empty(len(y))
     count, last, before_last = len(y), np.inf, np.inf
@@ -224,13 +224,10 @@ def _unbalanced(B: Floats, a: Floats, tolerance: float) -> bool:
 
 
 @compiled
-def descend(
+def _descend(
     B: Floats, y: Floats, loss: Loss, intercept: bool, a: Floats, z: Floats, tolerance: float
 ) -> int:
-    """Improve a and z in place until no row's violation exceeds the tolerance.
-
-    With `intercept`, the last column of B is constant and its coefficient is not penalised.
-    """
+    """Free the violating rows, round by round, until there are none."""
     rows, room = len(y), min(len(y), B.shape[1]) + 2
     space = np.empty((room + 5, room))
     free = FreeRows(
@@ -274,3 +271,42 @@ def descend(
             size = _settle(free, size + 1, B, a, z)
         count = kept
     return UNFINISHED
+
+
+@compiled
+def solve(
+    B: Floats,
+    y: Floats,
+    limits: tuple[float, float, float],
+    intercept: bool,
+    a: Floats,
+    z: Floats,
+    tolerance: float,
+) -> int:
+    """Improve a and z in place until no row's violation exceeds the tolerance.
+
+    `limits` holds epsilon, low and high. With `intercept`, the last column of B is constant and
+    its coefficient is free, which ties the multipliers together and makes sweeps useless.
+    """
+    loss = Loss(*limits)
+    if not intercept and _sweep(B, y, loss, a, z, tolerance):
+        return SOLVED
+    return _descend(B, y, loss, intercept, a, z, tolerance)
+
+
+@compiled
+def rescaled(a: Floats, z: Floats, old_limit: float, limit: float) -> tuple[Floats, Floats]:
+    """A solution made into a start for another limit: the multipliers at the limit follow it."""
+    largest = 0.0
+    for each in a:
+        largest = max(largest, abs(each))
+    ratio = limit / largest if largest >= min(old_limit, limit) else 1.0
+    new_a, new_z = np.empty(len(a)), np.empty(len(z))
+    for row in range(len(a)):
+        follows = ratio != 1 and abs(a[row]) == largest
+        new_a[row] = (
+            np.copysign(limit, a[row]) if follows else min(max(a[row] * ratio, -limit), limit)
+        )
+    for column in range(len(z)):
+        new_z[column] = z[column] * ratio
+    return new_a, new_z

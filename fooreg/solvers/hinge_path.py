@@ -35,47 +35,38 @@ class HingePath:
         self.starts: deque[Solution] = deque(maxlen=STARTS_KEPT)
 
     def solve(self, C: float, epsilon: float = 0.0) -> Floats:
-        C, epsilon = float(C), float(epsilon)
+        C, epsilon, two_sided = float(C), float(epsilon), self.two_sided
+        limits, tolerance = (epsilon, -C if two_sided else 0.0, C), TOLERANCE * self.spread
         a, z = self._start(C, epsilon)
-        solved = self._two_sided(C, epsilon, a, z) if self.two_sided else self._one_sided(C, a, z)
-        if solved and math.isfinite(z @ z):
+        for _ in range(MOST_INTERCEPT_JUMPS):
+            outcome = hinge.solve(self.B, self.y, limits, two_sided, a, z, tolerance)
+            if outcome != hinge.INTERCEPT_ADRIFT:
+                break
+            self._centre_intercept(z, epsilon)
+        # With no multiplier strictly inside its range, the best intercepts form an interval.
+        if two_sided and np.abs(np.abs(a) - C / 2).min() > C * (0.5 - 1e-9):
+            self._centre_intercept(z, epsilon)
+        if outcome == hinge.SOLVED and math.isfinite(z.dot(z)):
             self.starts.appendleft(Solution(C, epsilon, a, z))
         else:
             message = f"the solver did not converge at C={C:g}; scale the inputs or lower C"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return z
 
-    def _one_sided(self, C: float, a: Floats, z: Floats) -> bool:
-        loss, tolerance = hinge.Loss(0.0, 0.0, C), TOLERANCE * self.spread
-        return (
-            hinge.sweep(self.B, self.y, loss, a, z, tolerance)
-            or hinge.descend(self.B, self.y, loss, False, a, z, tolerance) == hinge.SOLVED
-        )
-
-    def _two_sided(self, C: float, epsilon: float, a: Floats, z: Floats) -> bool:
-        loss, tolerance = hinge.Loss(epsilon, -C, C), TOLERANCE * self.spread
-        for _ in range(MOST_INTERCEPT_JUMPS):
-            outcome = hinge.descend(self.B, self.y, loss, True, a, z, tolerance)
-            pinned = np.any(np.abs(np.abs(a) - C / 2) < C * (0.5 - 1e-9))
-            if outcome == hinge.INTERCEPT_ADRIFT or not pinned:
-                # The best intercepts form an interval. Its midpoint does not depend on the start.
-                gaps = self.y - self.B @ z
-                z[-1] += np.median([gaps - epsilon, gaps + epsilon]) / self.B[0, -1]
-            if outcome != hinge.INTERCEPT_ADRIFT:
-                break
-        return outcome == hinge.SOLVED
+    def _centre_intercept(self, z: Floats, epsilon: float) -> None:
+        """The midpoint of the best intercepts for these weights, whatever the start was."""
+        gaps = self.y - self.B @ z
+        z[-1] += np.median([gaps - epsilon, gaps + epsilon]) / self.B[0, -1]
 
     def _start(self, C: float, epsilon: float) -> tuple[Floats, Floats]:
-        def distance(old: Solution) -> float:
-            return abs(math.log(C / old.C)) + abs(epsilon - old.epsilon) / self.spread
-
-        old = min(self.starts, key=distance, default=None)
-        if old is None or C > LARGEST_GROWTH * old.C:
+        nearest, least = None, math.inf
+        for old in self.starts:
+            distance = C / old.C + old.C / C + abs(epsilon - old.epsilon) / self.spread
+            if distance < least:
+                nearest, least = old, distance
+        if nearest is None or C > LARGEST_GROWTH * nearest.C:
             return np.zeros(len(self.y)), np.zeros(self.B.shape[1])
-        largest = np.abs(old.a).max()
-        if largest < min(C, old.C):  # no limit binds, then or now
-            return old.a.copy(), old.z.copy()
-        z = old.z * (C / largest)
+        a, z = hinge.rescaled(nearest.a, nearest.z, nearest.C, C)
         if self.two_sided:
-            z[-1] = old.z[-1]
-        return old.a / largest * C, z
+            z[-1] = nearest.z[-1]
+        return a, z

@@ -12,6 +12,8 @@ HIGHEST_RANK = 3000
 LOWEST_CAP = 200
 MOST_ENTRIES = 8 * 10**7
 CANDIDATES = 128
+# While the rank is this low, more digits are cheap, and they serve rows far outside the data.
+CHEAP_RANK, FINEST_TOLERANCE = 300, 1e-11
 # A pivot far smaller than the largest one left would magnify rounding errors.
 SMALLEST_PIVOT_SHARE = 0.001
 
@@ -38,12 +40,15 @@ def pivoted_cholesky(X: Floats, tolerance: float, shape: Shape = "rbf") -> tuple
     L = np.empty((rows, cap), order="F")
     pivots = np.empty(cap, np.int64)
     left, rank = np.ones(rows), 0
-    while rank < cap and (largest := left.max()) > tolerance:
+    while rank < cap:
+        aim = min(tolerance, FINEST_TOLERANCE) if rank < CHEAP_RANK else tolerance
+        if (largest := left.max()) <= aim:
+            break
         candidates = np.argsort(-left, kind="stable")[:CANDIDATES]
         known = L[candidates, :rank]
         block = kernel_values(X[candidates], X[candidates], shape) - known @ known.T
         np.fill_diagonal(block, left[candidates])
-        floor = max(tolerance, SMALLEST_PIVOT_SHARE * largest)
+        floor = max(aim, SMALLEST_PIVOT_SHARE * largest)
         corner, order, count, _ = lapack.dpstrf(block, tol=floor, lower=1)
         count = min(count, cap - rank)
         chosen = order[:count] - 1

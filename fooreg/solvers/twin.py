@@ -14,7 +14,7 @@ class Twin:
     def __init__(self, B: Floats, y: Floats) -> None:
         mean = y.mean()
         y = y - mean
-        self.ridge_fit = y @ B
+        self.ridge_fit: Floats = y @ B
         residuals, spread = y - B @ self.ridge_fit, float(np.sqrt(y @ y / len(y)))
         self.ridge_fit[-1] += mean / B[0, -1]
         self.paths = {
@@ -23,4 +23,5 @@ class Twin:
 
     def bound(self, side: int, C: float) -> Floats:
         """The bound's z, before its epsilon is added."""
-        return self.ridge_fit + side * self.paths[side].solve(C)
+        push = self.paths[side].solve(C)
+        return self.ridge_fit + push if side == LOWER else self.ridge_fit - push

@@ -29,11 +29,13 @@ class TwinDual:
         """The weights and intercept of the lower (1) or upper (-1) bound, without its epsilon."""
         import quadprog
 
-        identity, unit = np.eye(len(self.y)), self.y.std() or 1.0
+        # quadprog's tolerances are absolute, so the multipliers are put in units of their size.
+        identity, spread = np.eye(len(self.y)), self.y.std() or 1.0
+        unit = min(spread, C)
         target = side * (self.y - self.y.mean()) / unit
         limits = np.repeat([0.0, -C / unit], len(target))
         multipliers = quadprog.solve_qp(
-            self.hat + JITTER * identity,
+            self.hat + JITTER * spread / unit * identity,
             self.hat @ target - target,
             np.hstack([identity, -identity]),
             limits,

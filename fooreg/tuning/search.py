@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
 from sklearn.model_selection import check_cv
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from fooreg.arrays import Floats, Ints
 from fooreg.errors import UserError, at, unknown
+from fooreg.models.base import training_arrays
 from fooreg.names import check_options, find_class, options_of
 from fooreg.tuning import TUNERS
 from fooreg.tuning.metrics import METRICS
@@ -60,8 +61,7 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
         """With `groups`, each fold holds out whole groups."""
         fold_rng, tuner_rng = np.random.default_rng(self._seed()).spawn(2)
         space, tuner, budget = self._prepare(tuner_rng)
-        inputs, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        target = target.astype(np.float64)
+        inputs, target = training_arrays(self, X, y)
         splits = self._splits(inputs, target, groups, fold_rng)
         objective = Objective(self.estimator, space.names, inputs, target, splits, self.metric)
         history: dict[int, tuple[int, int, float]] = {}
@@ -136,7 +136,7 @@ def _make_tuner(
     spec: str | Mapping[str, Any], space: Space, rng: np.random.Generator
 ) -> tuple[Any, int]:
     """The tuner and its budget of evaluations."""
-    options = {"name": spec} if isinstance(spec, str) else dict(spec)
+    options: dict[str, Any] = {"name": spec} if isinstance(spec, str) else dict(spec)
     name, budget = str(options.pop("name", "")), options.pop("evaluations", None)
     cls = find_class("tuner", name, TUNERS)
     if not hasattr(cls, "ask") or not hasattr(cls, "tell"):

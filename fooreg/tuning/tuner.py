@@ -40,5 +40,5 @@ class Tuner:
 
     def count_to(self, generations: int) -> Generator[int, None, None]:
         """A loop over generations, which the search's history is numbered by."""
-        for self.generation in range(1, generations + 1):  # noqa: B020
+        for self.generation in range(1, generations + 1):
             yield self.generation

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# For the library versions of the reference runs: PIP_FLAGS="-c results/reference/constraints.txt"
+PIP_FLAGS ?=
+# CI empties this, so that a data set that cannot be had is a failure.
+CHECK_FLAGS ?= --allow-missing-data
+PAPERS := linear nonlinear signomial fermentation
+
+.PHONY: run test lint bench reproduce reference
+
+run: $(VENV)/has-fooreg
+	$(BIN)/fooreg run configs/linear.yaml
+
+test: $(VENV)/has-dev
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/has-dev $(VENV)/has-bench
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# The checks come last and all run, so that the end of the output says what held and what did not.
+reproduce: $(VENV)/has-fooreg
+	for name in $(PAPERS); do $(BIN)/fooreg run configs/$$name.yaml > /dev/null || [ $$? = 1 ] || exit; done
+	status=0; for name in $(PAPERS); do $(BIN)/fooreg check results/$$name $(CHECK_FLAGS) || status=1; done; exit $$status
+
+reference: $(VENV)/has-fooreg
+	for name in $(PAPERS); do $(BIN)/fooreg run configs/$$name.yaml --out results/reference/$$name > /dev/null || exit; done
+	$(BIN)/pip freeze | grep -iE '^(numpy|scipy|numba|llvmlite|scikit-learn|pandas)==' > results/reference/constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-fooreg: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --editable .
+	touch $@
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --editable '.[$*]'
+	touch $@ $(VENV)/has-fooreg

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from fooreg import OLS, SVR, TSVR, SearchCV, load_dataset
+from fooreg.errors import UserError
+from fooreg.models.scaled import Scaled
+
+X, y = map(np.asarray, load_dataset("slump"))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        OLS(),
+        SVR(),
+        SVR(kernel="linear"),
+        TSVR(),
+        TSVR(kernel="linear"),
+        SearchCV(TSVR(kernel="linear"), {"C1": [0.5, 1]}, random_state=0),
+    ],
+    ids=repr,
+)
+def test_the_scikit_learn_contract(model):
+    check_estimator(model, on_skip=None)
+
+
+def test_ols_is_least_squares_whatever_the_units():
+    expected = LinearRegression().fit(X, y).predict(X)
+    odd = np.c_[X * np.geomspace(1e-9, 1e9, X.shape[1]), X[:, 0] + X[:, 1], np.full(len(X), 0.1)]
+    assert OLS().fit(odd, y).predict(odd) == pytest.approx(expected, abs=1e-8)
+
+
+def test_linear_tsvr_ignores_large_collinear_and_constant_columns():
+    expected = TSVR(kernel="linear").fit(X, y).predict(X)
+    odd = np.c_[X * 1e6, X[:, :2].sum(axis=1) * 1e6, np.full(len(X), 1e12 / 7)]
+    assert TSVR(kernel="linear").fit(odd, y).predict(odd) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("model", [TSVR(), SVR(kernel="linear")])
+@pytest.mark.parametrize(
+    ("how", "scaler"), [("minmax", MinMaxScaler()), ("standard", StandardScaler())]
+)
+def test_scaling_is_scikit_learns_and_folds_into_the_function(model, how, scaler):
+    expected = make_pipeline(scaler, model).fit(X[:70], y[:70]).predict(X)
+    assert Scaled(model, how).fit(X[:70], y[:70]).predict(X) == pytest.approx(expected, abs=1e-6)
+    both = Scaled(model, how, how).fit(X[:70], y[:70])
+    assert both.function_(X) == pytest.approx(both.predict(X), abs=1e-6)
+
+
+def test_a_formula_uses_the_column_names():
+    table = pd.DataFrame({"water": [0.0, 1, 2, 4]})
+    assert "*water" in OLS().fit(table, [1, 3, 5, 9]).formula()
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (TSVR(C1=0), "C1 should be greater than 0, not 0"),
+        (TSVR(kernel="poly"), "kernel should be 'linear' or 'rbf', not 'poly'"),
+        (SVR(epsilon=float("nan")), "epsilon should be a finite number"),
+        (SVR(gamma="scale"), "gamma should be a valid number"),
+    ],
+)
+def test_a_bad_parameter_is_named(model, message):
+    with pytest.raises(UserError, match=message):
+        model.fit(X, y)
+
+
+def test_quadprog_refuses_many_rows_at_once():
+    with pytest.raises(UserError, match="at most 5,000 rows"):
+        TSVR(solver="quadprog").fit(np.zeros((5001, 1)), np.zeros(5001))

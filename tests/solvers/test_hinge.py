@@ -1,0 +1,51 @@
+"""The hinge solver proves its own answers: a duality gap of zero leaves nothing to gain."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.exceptions import ConvergenceWarning
+
+from fooreg import SVR, TSVR
+from fooreg.solvers import hinge_path
+from fooreg.solvers.bases import centred
+from fooreg.solvers.hinge_path import HingePath
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(
+    seed=st.integers(0, 10**6),
+    rows=st.integers(1, 120),
+    columns=st.integers(1, 30),
+    unit=st.sampled_from([1e-3, 1, 1e3, 1e9]),
+    coarse=st.booleans(),
+    two_sided=st.booleans(),
+)
+def test_the_duality_gap_closes_along_any_path(seed, rows, columns, unit, coarse, two_sided):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, columns)) * np.geomspace(1, 1e-4, columns)
+    y = X[:, 0] + rng.normal(size=rows)
+    if coarse:  # many equal rows and targets
+        X, y = X.round(), y.round()
+    B, y = centred(X).B, (y - np.median(y)) * unit
+    path = HingePath(B, y, np.abs(y).mean(), two_sided)
+    for C, epsilon in zip(2.0 ** rng.uniform(-6, 6, 6), rng.choice([0, 0.1, 1], 6), strict=True):
+        epsilon *= unit * two_sided
+        z, a = path.solve(C, epsilon), path.starts[0].a
+        r, penalised = B @ z - y, np.s_[:-1] if two_sided else np.s_[:]
+        losses = np.maximum((np.abs(r) if two_sided else r) - epsilon, 0)
+        primal = z[penalised] @ z[penalised] / 2 + C * losses.sum()
+        dual = -np.sum((a @ B)[penalised] ** 2) / 2 - a @ y - epsilon * np.abs(a).sum()
+        if two_sided:  # a free intercept makes the multipliers sum to zero
+            assert abs(a.sum()) * B[0, -1] ** 2 < 1e-8 * max(unit, 1)
+            dual += a.sum() * z[-1] * B[0, -1]
+        assert np.all(((-C if two_sided else 0) <= a) & (a <= C))
+        assert abs(primal - dual) <= 1e-8 * C * (np.abs(y).sum() + unit)
+
+
+@pytest.mark.parametrize("model", [TSVR(C1=64, kernel="linear"), SVR(kernel="linear")])
+def test_a_solve_that_does_not_converge_says_so(model, monkeypatch):
+    monkeypatch.setattr(hinge_path, "TOLERANCE", 1e-30)
+    rng = np.random.default_rng(0)
+    with pytest.warns(ConvergenceWarning, match="did not converge"):
+        model.fit(rng.random((60, 8)), rng.normal(size=60))
