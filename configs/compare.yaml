@@ -15,7 +15,7 @@ methods:
     space:
       C: [0.25, 1, 4, 16, 64]
       epsilon: [0.03, 0.1, 0.3]
-      gamma: &widths [0.03, 0.125, 0.5, 2, 8]
+      gamma: &widths [0.03, 0.15, 0.8, 4]  # narrower kernels cost far more, and seldom win
   TSVR:
     model: tsvr
     params: {kernel: rbf}
@@ -23,7 +23,7 @@ methods:
     tuner: grid
     space:
       gamma: *widths
-      ridge: [1e-5, 1e-3, 1e-1, 10]
+      ridge: [1e-5, 1e-3, 1e-1]
       C1: &penalties [0.01, 0.1]
       C2: *penalties
   MARS: {model: mars}

@@ -115,8 +115,10 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
         raise UserError(f"{path}{line}: {cause}") from None
     except yaml.YAMLError:
         raise UserError(f"{path}: not a text file in UTF-8; save it as one") from None
-    except ValueError as error:
+    except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    except (ValueError, LookupError, AttributeError):  # PyYAML's, for such as `!!int abc`
+        raise UserError(f"{path}: a value does not suit its `!!` tag; remove the tag") from None
     try:
         return model.model_validate(given)
     except ValidationError as error:
@@ -160,7 +162,7 @@ def _cause(details: ErrorDetails) -> str:
             return str(details["ctx"]["error"])
         case "missing":
             return f"the key {details['loc'][-1]!r} is missing"
-        case "too_short" if not given:
+        case "too_short" | "string_too_short" if not given:
             return "is empty; give at least one"
         case "literal_error" if choices := re.findall("'(.*?)'", details["ctx"]["expected"]):
             return str(unknown("value", given, choices))

@@ -11,9 +11,16 @@ from fooreg.experiment.trial import model_of, search_of
 
 def check_method(method: Method, protocol: Protocol) -> None:
     """Its model, parameters, tuner and space exist and fit together."""
-    model = model_of(method, protocol, seed=0)
-    if method.is_tuned:
-        search_of(method, model, seed=0, metric="rmse").check()
+    try:
+        model = model_of(method, protocol, seed=0)
+        if method.is_tuned:
+            search_of(method, model, seed=0, metric="rmse").check()
+        if method.model.startswith("sklearn."):  # which would look only when fitted
+            getattr(model.model, "_validate_params", lambda: None)()
+    except UserError:
+        raise
+    except (Exception, SystemExit) as error:  # a plug-in can fail in any way
+        raise UserError(f"{type(error).__name__}: {error}") from error
 
 
 def check_split(dataset: Dataset, config: Config) -> None:

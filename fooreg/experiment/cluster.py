@@ -17,12 +17,12 @@ from fooreg import __version__
 from fooreg.errors import UserError
 from fooreg.experiment.job import Job, Record, Task
 from fooreg.experiment.progress import say
-from fooreg.experiment.workers import Submit, Workers
+from fooreg.experiment.workers import DIED, Submit, Workers
 
 CONNECT_SECONDS = 10
 
 # Set on a Dask worker only: the processes of each run that it serves.
-_workers: dict[str, Workers] = {}
+_workers: "weakref.WeakKeyDictionary[_Parcel, Workers]" = weakref.WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -54,7 +54,6 @@ def cluster_workers(job: Job, address: str) -> Iterator[Submit]:
             yield submit
         finally:
             with suppress(Exception):  # the cluster may be gone
-                parcel.cancel()
                 client.run(_stop, name, on_error="ignore")
 
 
@@ -87,14 +86,17 @@ def _run(parcel: _Parcel, task: Task) -> Record:
     if parcel.version != __version__:
         raise UserError(f"a worker has fooreg {__version__}; install {parcel.version} on each")
     with _lock:
-        if parcel.name not in _workers:
+        if parcel not in _workers:
             multiprocessing.current_process().daemon = False  # a daemon may start no process
-            _workers[parcel.name] = Workers(pickle.loads(parcel.job), fork=False)
-            weakref.finalize(parcel, _stop, parcel.name)
-        workers = _workers[parcel.name]
-    return workers.run(task)
+            _workers[parcel] = Workers(pickle.loads(parcel.job), fork=False)
+            weakref.finalize(parcel, _workers[parcel].stop)
+    record = _workers[parcel].run(task)
+    # A machine that is being taken away may lose this process first, through no fault of the trial.
+    return _workers[parcel].run(task) if record.row["status"].startswith(DIED) else record
 
 
 def _stop(name: str) -> None:
-    if workers := _workers.pop(name, None):
+    with _lock:
+        ended = [workers for parcel, workers in _workers.items() if parcel.name == name]
+    for workers in ended:
         workers.stop()

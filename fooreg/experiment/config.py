@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from fooreg.data.schema import Strict, read_yaml
-from fooreg.data.spec import DatasetSpec
+from fooreg.data.spec import DatasetSpec, Name
 from fooreg.errors import UserError, unknown
 
 DEFAULT_TRIALS = 20
@@ -107,12 +107,12 @@ class Report(Strict):
 
 
 class Config(Strict):
-    title: str | None = None
+    title: Name | None = None
     seed: int = 0
     protocol: Protocol = Field(default_factory=Protocol)
     metrics: list[Metric] = Field(default=["rmse", "aae"], min_length=1)
     datasets: list[DatasetSpec] = Field(min_length=1)
-    methods: dict[str, Method] = Field(min_length=1)
+    methods: dict[Annotated[Name, Field(min_length=1)], Method] = Field(min_length=1)
     published: Published | None = None
     report: Report = Field(default_factory=Report)
 

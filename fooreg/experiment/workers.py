@@ -22,6 +22,7 @@ from fooreg.experiment.warm_up import warm_up_methods
 
 Submit = Callable[[Task], "Future[Record]"]
 
+DIED = "the worker died"
 POLL_SECONDS = 0.1
 _PR_SET_PDEATHSIG = 1
 
@@ -74,9 +75,9 @@ class Workers:
         except ProcessExpired as error:
             code = error.exitcode
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            record = Record.failure(f"the worker died ({cause})")
+            record = Record.failure(f"{DIED} ({cause})")
         except (BrokenExecutor, RuntimeError):
-            record = Record.failure("the worker died")
+            record = Record.failure(DIED)
         else:
             self.idle.append(worker)
             return record

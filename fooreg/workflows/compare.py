@@ -28,6 +28,8 @@ def compare(
         plugins = check_config(config, path.parent)
     spec, base = spec_from_argument(data, target, drop, group)
     dataset = load(spec, base)
+    if dataset.groups is not None and not (config_path or options.trials):
+        config.protocol.trials = None  # each group once
     with at(data):
         check_split(dataset, config)
     title = f"{dataset.target} in {dataset.label}"

@@ -24,6 +24,7 @@ from fooreg.experiment.progress import say
 from fooreg.experiment.provenance import describe_run
 from fooreg.experiment.results import OK, Narrowed, RunInfo, write_results
 from fooreg.experiment.runner import run_trials, tabulate
+from fooreg.report.document import counted
 from fooreg.report.figures import chosen_figures
 from fooreg.report.published import load_published
 
@@ -156,7 +157,8 @@ def execute(
             raise
     failed = int((results.trials["status"] != OK).sum())
     trouble = f", {failed} failed (trials.csv says why)" if failed else ""
-    say(f"{total} trials in {time.monotonic() - start:.1f} s{trouble}. Results: {folder.path}")
+    seconds = time.monotonic() - start
+    say(f"{counted(total, 'trial')} in {seconds:.1f} s{trouble}. Results: {folder.path}")
     return Finished(results.trials, tables, failed)
 
 

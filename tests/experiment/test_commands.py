@@ -81,6 +81,13 @@ def test_compare_is_the_same_in_any_unit_of_the_target(lab):
     assert list(tiny.rmse * 2.0**30) == pytest.approx(list(plain.rmse), rel=0.02)
 
 
+def test_compare_holds_out_each_group_once(lab):
+    lab.save(lab.table.assign(batch=[f"b{row % 4}" for row in range(62)]))
+    arguments = ["table.csv", "--target", "y", "--group", "batch", "--method", "OLS"]
+    lab.command("compare", *arguments, "--out", "out")
+    assert list(lab.read().group) == ["b0", "b1", "b2", "b3"]
+
+
 def test_the_config_example_runs(lab):
     Path("study.yaml").write_text(blocks("configs.md", "yaml")[0] + "report: {figures: []}")
     assert "PSO-TSVR" in lab.run("--trials", "1").stdout

@@ -54,6 +54,10 @@ MISTAKES = [
     ("trials: 2", "folds: 4", "line 3: the key 'folds' is repeated"),
     ("[1, 2]}", "[1, 2}", "line 11"),
     ("grid", "!!python/name:os.getcwd", "line 10"),
+    ("grid", "!!timestamp soon", "remove the tag"),
+    ("  Mine:", "  '':", "is empty"),
+    ("methods:", "methods:\n  A: {model: 'sklearn.svm:SVR', params: {C: -1}}", "'C' parameter"),
+    ("model: tsvr", "model: quits:Model", "methods.Mine: SystemExit: 0"),
     (GOOD, "", "the file is empty"),
     (GOOD, "- a list", "should hold keys with values"),
     (GOOD, "#" * 1_000_001, "limit of 1,000,000 bytes"),
@@ -67,6 +71,7 @@ MISTAKES = [
 
 @pytest.mark.parametrize(("old", "new", "message"), MISTAKES, ids=[each[2] for each in MISTAKES])
 def test_in_the_config(lab, old, new, message):
+    Path("quits.py").write_text("raise SystemExit(0)")
     Path("study.yaml").write_text(GOOD.replace(old, new))
     result = lab.run(status=2)
     assert result.stderr.startswith("Error: study.yaml") and result.stderr.count("\n") == 1
