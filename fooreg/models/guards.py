@@ -26,7 +26,7 @@ class Guard(NamedTuple):
         if span <= 1e-12 * abs(most):  # constant, but for rounding
             return cls(0.0, 1.0, 1.0)
         if least < 0 or span < NARROW * most:
-            shift = tidy(span / 2 - least, span / 2)
+            shift = lift(least, span)
         elif x[int(2 * RARE * len(x))] == 0:  # zero is a usual value, not a slip
             small = x[x > 0][np.count_nonzero(x) // 10]
             shift = tidy(small, small)
@@ -52,6 +52,11 @@ class Guard(NamedTuple):
     def logs(self, x: Floats) -> Floats:
         logs: Floats = np.log(np.clip(x, self.low, self.high) + self.shift)
         return logs
+
+
+def lift(least: float, span: float) -> float:
+    """A round shift that leaves half of the span between the least value and the pole at zero."""
+    return tidy(span / 2 - least, span / 2 or -least)
 
 
 def tidy(value: float, scale: float) -> float:

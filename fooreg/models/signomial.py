@@ -15,7 +15,7 @@ from fooreg.solvers.stepwise import Model, cheapest
 
 USUAL_EXPONENTS = 20
 SEARCH_ROWS, SEARCH_VALUES = 20_000, 2_000_000
-DEARER = (100, 30, 10, 3, 1)  # times a parameter's price: a trade-off for each
+SHORTER = (2, 4, 7, 12)  # exponents at most: a trade-off for each
 MARGIN, LAW_MARGIN = 0.05, 1.0  # how far the bounds reach past the training rows
 LAW = 0.003  # a validated 1 - R squared that earns the wider bounds
 LARGEST_PLAIN_LOG = 15.0  # of a typical term; past it the inputs are printed over a typical value
@@ -67,15 +67,18 @@ class Signomial(TermRegressor):
 
         committee = Committee(logs, standardised(y), max(self.max_exponents, USUAL_EXPONENTS))
         search, models = committee.distil()
-        models = [each for each in models if np.count_nonzero(each.exponents) <= self.max_exponents]
-        picks = [cheapest(models, committee.price * times) for times in DEARER]
-        picks = list({each.size: each for each in picks if each.size}.values()) or picks[-1:]
+        limits = [*(limit for limit in SHORTER if limit < self.max_exponents), self.max_exponents]
+        picks = [cheapest(models, committee.price, limit) for limit in limits]
 
         if committee.noise < LAW:
             guards = _extrapolating(guards, ranges, X)
         units = _Units(guards, centres, scales, y.mean(), y.std())
-        rounded = [search.rounded(each, scales, committee.price / 10) for each in picks]
+        rounded = [search.rounded(each, scales, committee.price / 10) for each in _distinct(picks)]
         return [units.formula(each, logs) for each in rounded]
+
+
+def _distinct(models: list[Model]) -> list[Model]:
+    return list({each.loss: each for each in models}.values())
 
 
 def _extrapolating(guards: list[Guard], ranges: list[Guard], X: Floats) -> list[Guard]:

@@ -42,7 +42,8 @@ def sample_rows(rows: int, most: int) -> Ints:
 
 
 def standardised(y: Floats) -> Floats:
-    return (y - y.mean()) / (y.std() or 1.0)
+    y = y - y[0]  # exactly zero for a constant, which its own mean would not leave
+    return (y - float(y.mean())) / float(y.std() or 1.0)
 
 
 def weigh(products: Sequence[Product], X: Floats, y: Floats, tolerance: float) -> Formula:
@@ -51,12 +52,12 @@ def weigh(products: Sequence[Product], X: Floats, y: Floats, tolerance: float) -
     One with less than `tolerance` of its norm outside the others is left out.
     """
     terms = [Term(coefficient=1.0, factors=product) for product in products]
-    mean, width = y.mean(), len(terms) + 2
+    level, width = y[0], len(terms) + 2
     triangle = np.zeros((width, width))
     for start in range(0, len(y), BLOCK_ROWS):
-        rows, target = X[start : start + BLOCK_ROWS], y[start : start + BLOCK_ROWS] - mean
+        rows, target = X[start : start + BLOCK_ROWS], y[start : start + BLOCK_ROWS] - level
         block = np.array([np.ones(len(rows)), *(term(rows) for term in terms), target])
-        triangle = np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r")
+        triangle = qr(np.hstack([triangle.T, block]).T, mode="raw", overwrite_a=True)[1]
     norms = np.hypot.reduce(triangle[:, 1:-1])
     norms[norms == 0] = 1.0
     q, r, order = qr(triangle[1:-1, 1:-1] / norms, pivoting=True, check_finite=False)
@@ -65,7 +66,7 @@ def weigh(products: Sequence[Product], X: Floats, y: Floats, tolerance: float) -
     weights[order[:rank]] = solve_triangular(r[:rank, :rank], triangle[1:-1, -1] @ q[:, :rank])
     weights /= norms
     return Formula(
-        intercept=float(mean + (triangle[0, -1] - triangle[0, 1:-1] @ weights) / triangle[0, 0]),
+        intercept=float(level + (triangle[0, -1] - triangle[0, 1:-1] @ weights) / triangle[0, 0]),
         terms=tuple(
             Term(coefficient=weight, factors=product)
             for weight, product in zip(weights.tolist(), products, strict=True)

@@ -33,7 +33,7 @@ class Parent:
         self, splits: tuple[Split, ...], values: Floats, x: Floats, order: Ints, y: Floats
     ) -> None:
         self.splits, self.values, self.x = splits, values, x
-        inputs, rows = len(x), np.count_nonzero(values)
+        inputs, rows = len(x), int(np.count_nonzero(values))
         gap = max(int((2.9702 + np.log(inputs * rows)) / 1.7329), -(-rows // MOST_KNOTS))
         margin = max(1, min(int(7.32 + np.log2(inputs)) * (3 if splits else 1), len(y) // 2 - 1))
         self.knots = np.zeros((inputs, rows // gap + 2), dtype=np.int64)
@@ -103,7 +103,7 @@ def backward(coordinates: Floats, loads: Floats, rows: int, penalty: float) -> l
     """The terms to keep: drop the cheapest, one by one, and return the set of lowest GCV."""
     duals = np.linalg.inv(coordinates)  # row i is orthogonal to every term but term i
     kept = list(range(len(loads)))
-    error, best, lowest = max(1 - loads @ loads, DEPENDENT), kept, np.inf
+    error, best, lowest = max(1 - float(loads @ loads), DEPENDENT), kept, np.inf
     while True:
         freedom = rows - (1 + len(kept) * (1 + penalty / 2))
         if freedom > 0 and error / freedom**2 <= lowest:

@@ -23,9 +23,9 @@ class Swarm:
     swarm_pull: float
     penalty: float
 
-    def search(self, logs: Floats, y: Floats, rng: np.random.Generator) -> Floats:
+    def search(self, logs: Floats, y: Floats, seed: int) -> Floats:
         """The best exponents found, a row for each term. `y` has a variance of 1."""
-        logs = logs / ONE
+        rng, logs = np.random.default_rng(seed), logs / ONE
         reach = np.abs(np.nan_to_num(logs)).max(axis=1)
         exponents = _first_terms(self.particles * self.terms, len(logs), rng)
         particles = exponents.reshape(self.particles, self.terms, -1)
@@ -49,7 +49,7 @@ class Swarm:
     def _apply_rule(self, exponents: Floats, rng: np.random.Generator) -> Floats:
         """Mend the terms in place, or return what each particle pays for breaking the rule."""
         if self.rule == 1:
-            _keep_within_budget(exponents, rng.integers(2**32))
+            _keep_within_budget(exponents, int(rng.integers(2**32)))
         elif self.rule == 2:
             np.clip(exponents, -ONE, ONE, out=exponents)
         else:

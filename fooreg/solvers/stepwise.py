@@ -32,9 +32,10 @@ class Model(NamedTuple):
         return self.intercept + self.coefficients @ _terms(self.exponents, logs)
 
 
-def cheapest(models: list[Model], price: float) -> Model:
+def cheapest(models: list[Model], price: float, most_exponents: float = np.inf) -> Model:
     """The model of lowest loss, once each parameter is paid for."""
-    return min(models, key=lambda model: model.loss + price * model.size)
+    allowed = [each for each in models if np.count_nonzero(each.exponents) <= most_exponents]
+    return min(allowed, key=lambda model: model.loss + price * model.size)
 
 
 class Search:

@@ -84,7 +84,7 @@ class Formula(Frozen):
             if (slopes := self._slopes(len(x_scale))) is None:
                 raise ValueError("only a linear formula can be fitted to scaled inputs")
             slopes *= y_scale / x_scale
-            return self.linear(slopes, intercept - slopes @ x_offset)
+            return self.linear(slopes, intercept - float(slopes @ x_offset))
         terms = [
             Term(coefficient=float(term.coefficient * y_scale), factors=term.factors)
             for term in self.terms

@@ -23,7 +23,7 @@ class Text:
         import sympy  # slow to load, and predicting does without it
 
         reserved = {*sympy.__all__, *keyword.kwlist, *vars(builtins)}
-        usable = {name for name in names if name == _identifier(name)} - reserved
+        usable = {name for name in names if name and name == _identifier(name)} - reserved
         taken, symbols = reserved | usable, []
         for column, name in enumerate(names):
             symbol = name if name in usable else _identifier(name) or f"x{column}"

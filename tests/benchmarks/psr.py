@@ -1,0 +1,35 @@
+"""PSR against the same swarm with NumPy's lstsq for each particle."""
+
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from fooreg import PSR
+from tests.benchmarks.harness import Row, timed
+from tests.park import mse, park_sets, training
+
+
+def add_errors_by_lstsq(particles, logs, reach, y, to_beat, fitness):
+    zeros, logs = np.isnan(logs).astype(float), np.nan_to_num(logs)
+    for index, exponents in enumerate(particles):
+        if fitness[index] < to_beat[index]:
+            terms = np.exp(exponents @ logs)
+            if zeros.any():
+                terms *= np.abs(exponents) @ zeros == 0
+            norms = np.linalg.norm(terms, axis=1, keepdims=True) + 1e-300
+            design = np.vstack([np.ones(len(y)), terms / norms]).T
+            fitness[index] += np.mean((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
+
+
+def rows():
+    for data, splits in park_sets():
+        X, y = training(data, splits[0])
+        for rule in (1, 2):  # most particles break rule 3, and neither side solves for those
+            ours, model = timed(partial(PSR(rule, random_state=0).fit, X, y), budget=0.5)
+            with patch("fooreg.solvers.psr.add_errors", add_errors_by_lstsq):
+                theirs, peer = timed(partial(PSR(rule, random_state=0).fit, X, y), budget=0.5)
+            # A near tie between two particles can send the swarms different ways.
+            assert mse(model, X, y) == pytest.approx(mse(peer, X, y), rel=0.05)
+            yield Row(f"one PSR{rule} run", data.name, "NumPy lstsq", ours, theirs, 10)

@@ -1,0 +1,34 @@
+"""Signomial against Operon, at its defaults and on one thread.
+
+`python -m tests.benchmarks.signomial` compares their test MSEs on all ten splits (12 minutes).
+"""
+
+from functools import partial
+
+import numpy as np
+from pyoperon.sklearn import SymbolicRegressor
+
+from fooreg import Signomial
+from tests.benchmarks.harness import Row, timed
+from tests.park import held_out_mse, park_sets
+
+
+def operon(trial):
+    return SymbolicRegressor(n_threads=1, random_state=trial)
+
+
+def rows():
+    for data, splits in park_sets():
+        held_out_mse(Signomial(), data, splits[0])  # compiles
+        ours, error = timed(partial(held_out_mse, Signomial(), data, splits[0]))
+        theirs, their_error = timed(partial(held_out_mse, operon(0), data, splits[0]))
+        assert error < 1.25 * their_error  # one split says no more than that
+        yield Row("one Signomial fit", data.name, "Operon", ours, theirs, 30)
+
+
+if __name__ == "__main__":
+    print("| Data | Signomial | Operon |\n|---|--:|--:|")
+    for data, splits in park_sets():
+        ours = [held_out_mse(Signomial(), data, split) for split in splits]
+        theirs = [held_out_mse(operon(trial), data, split) for trial, split in enumerate(splits)]
+        print(f"| {data.name} | {np.mean(ours):.4g} | {np.mean(theirs):.4g} |", flush=True)
