@@ -27,7 +27,7 @@ def progress(done: int, total: int) -> Iterator[Callable[[], None]]:
         refresh_per_second=4,
         transient=True,
         redirect_stdout=False,
-        disable=not console.is_interactive,
+        disable=not (sys.stderr.isatty() and console.is_interactive),  # not in a notebook
     )
     line = bar.add_task(f"{done}/{total} trials", total=total, completed=done)
     kept = done
