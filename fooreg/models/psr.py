@@ -19,7 +19,7 @@ SEARCH_ROWS = 10_000
 # exponents; no validation or test error had a part in choosing them.
 CALIBRATED: dict[int, dict[str, Any]] = {
     1: {"inertia": 0.5, "own_pull": 2.0, "swarm_pull": 2.0},
-    2: {"inertia": 0.9, "own_pull": 2.0, "swarm_pull": 2.0},
+    2: {"inertia": 0.8, "own_pull": 2.0, "swarm_pull": 2.0},
     3: {"inertia": 0.7, "own_pull": 1.2, "swarm_pull": 1.2},
 }
 

@@ -43,7 +43,8 @@ def sample_rows(rows: int, most: int) -> Ints:
 
 def standardised(y: Floats) -> Floats:
     y = y - y[0]  # exactly zero for a constant, which its own mean would not leave
-    return (y - float(y.mean())) / float(y.std() or 1.0)
+    scaled: Floats = (y - y.mean()) / (y.std() or 1.0)
+    return scaled
 
 
 def weigh(products: Sequence[Product], X: Floats, y: Floats, tolerance: float) -> Formula:

@@ -1,50 +1,69 @@
-"""Products of powers, and how well a sum of them can fit a target.
-
-`logs` holds a row of logarithms for each input, and NaN where the input is zero.
-"""
+"""Products of powers, and how well a sum of them can fit a target: the inner loop of PSR."""
 
 import numpy as np
 from numba import njit
 
-from fooreg.arrays import Floats
+from fooreg.arrays import Floats, Ints
 
-BLOCK = 512  # rows at a time, so that a block's terms stay in the fastest cache
+BLOCK = 256  # rows at a time, so that a block's inputs and terms stay in the fastest cache
+STRIDE = 32  # rows that the vector loops take at a time
 DEPENDENT = 1e-10  # a term with no more of its squared norm outside the earlier terms adds nothing
 LARGEST_LOG = 300.0  # of a term, whose square must not overflow
 FAST = {"contract", "reassoc", "nsz"}  # vector arithmetic that still respects NaN
 LOG_2 = np.log(2.0)
-TAYLOR = tuple(1 / np.cumprod(np.arange(1.0, 12.0))[::-1])
+TAYLOR = tuple(1 / np.cumprod(np.arange(1.0, 9.0))[::-1])  # good to 3e-10
+
+
+def in_blocks(logs: Floats, y: Floats) -> Floats:
+    """Blocks of rows, each holding the inputs' logarithms, then ones, then y. Padded with zeros.
+
+    `logs` has a row for each input, with NaN where the input is zero.
+    """
+    width = min(BLOCK, len(y) + -len(y) % STRIDE)
+    table = np.pad(np.vstack([logs, np.ones(len(y)), y]), ((0, 0), (0, -len(y) % width)))
+    blocks = _aligned(table.size).reshape(-1, len(table), width)
+    blocks[:] = table.reshape(len(table), -1, width).swapaxes(0, 1)
+    return blocks
+
+
+@njit(cache=True)
+def _aligned(size: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + 8)
+    start = -np.int64(spare.ctypes.data) % 64 // 8
+    return spare[start : start + size]
 
 
 @njit(cache=True, fastmath=FAST)
-def _monomial(exponents: Floats, logs: Floats, start: int, out: Floats) -> None:
-    """Fill `out` with one term's values, from row `start` on."""
+def _monomial(r: Floats, used: Ints, count: int, block: Floats, out: Floats) -> None:
+    """One term's values in a block. Its exponents `r`, of the inputs `used`, come in fours."""
     for row in range(len(out)):
         out[row] = 0.0
-    for column in range(len(exponents)):
-        exponent, log = exponents[column], logs[column, start:]
-        if exponent != 0:
-            for row in range(len(out)):
-                out[row] += exponent * log[row]
+    for at in range(0, count, 4):
+        a, b, c, d = block[used[at]], block[used[at + 1]], block[used[at + 2]], block[used[at + 3]]
+        ra, rb, rc, rd = r[at], r[at + 1], r[at + 2], r[at + 3]
+        for row in range(len(out)):
+            out[row] += ra * a[row] + rb * b[row] + rc * c[row] + rd * d[row]
+    ones = block[-2]
     # exp(z) = 2^k exp(z - k log 2), spelled out because the library's takes one value at a time.
     for row in range(len(out)):
-        defined = out[row] > -2 * LARGEST_LOG
-        z = min(out[row], LARGEST_LOG) if defined else 0.0
+        z = out[row]
         k = np.floor(z * (1 / LOG_2) + 0.5)
         rest, series = z - k * LOG_2, 0.0
         for coefficient in TAYLOR:
             series = series * rest + coefficient
-        power_of_two = np.int64((np.int32(k) + 1023) << 52).view(np.float64)
-        out[row] = (series * rest + 1) * power_of_two if defined else 0.0
+        bits = np.float64(k + (2.0**52 + 1023)).view(np.int64) << 52
+        value = (series * rest + 1) * np.int64(bits).view(np.float64) * ones[row]
+        out[row] = 0.0 if np.isnan(z) else value
 
 
 @njit(cache=True, fastmath=FAST)
-def _add_products(block: Floats, rows: int, gram: Floats) -> None:
+def _add_products(block: Floats, gram: Floats) -> None:
     """Add to the lower triangle of `gram`, four entries at a time to save on loads."""
     for i in range(0, len(block), 2):
         for j in range(0, i + 1, 2):
             a = b = c = d = 0.0
-            for row in range(rows):
+            for row in range(block.shape[1]):
                 a += block[i, row] * block[j, row]
                 b += block[i, row] * block[j + 1, row]
                 c += block[i + 1, row] * block[j, row]
@@ -72,32 +91,39 @@ def _unexplained(gram: Floats, last: int) -> float:
 
 @njit(cache=True)
 def add_errors(
-    particles: Floats, logs: Floats, reach: Floats, y: Floats, to_beat: Floats, fitness: Floats
+    particles: Floats, blocks: Floats, reach: Floats, to_beat: Floats, fitness: Floats
 ) -> None:
-    """Add to each particle's fitness its least-squares MSE, unless it has lost already.
+    """Add to each particle's fitness its residual sum of squares, unless it has lost already.
 
     A particle is a matrix of exponents, a row for each term. `reach` is each input's largest
     absolute logarithm: a term that might overflow has its exponents set to zero.
     """
-    terms = particles.shape[1]
+    _, terms, inputs = particles.shape
     size = terms + 2 + terms % 2  # the intercept, the terms, the target, and up to an even number
-    block = np.zeros((size, BLOCK))
+    values, gram = _aligned(size * blocks.shape[2]).reshape(size, -1), np.zeros((size, size))
+    exponents, used = np.zeros((terms, inputs + 4)), np.zeros((terms, inputs + 4), np.int64)
+    counts = np.zeros(terms, np.int64)
     for particle in range(len(particles)):
         if fitness[particle] >= to_beat[particle]:
             continue
-        exponents = particles[particle]
         for term in range(terms):
-            largest = 0.0
-            for column in range(len(reach)):
-                largest += abs(exponents[term, column]) * reach[column]
-            for column in range(len(reach) if largest > LARGEST_LOG else 0):
-                exponents[term, column] = 0.0
-        gram = np.zeros((size, size))
-        for start in range(0, len(y), BLOCK):
-            rows = min(BLOCK, len(y) - start)
-            for row in range(rows):
-                block[0, row], block[terms + 1, row] = 1.0, y[start + row]
+            count, largest = 0, 0.0
+            for column in range(inputs):
+                exponent = particles[particle, term, column]
+                exponents[term, count], used[term, count] = exponent, column
+                count += exponent != 0
+                largest += abs(exponent) * reach[column]
+            if largest > LARGEST_LOG:
+                particles[particle, term], count = 0.0, 0
+            for at in range(count, count + 4):  # up to a whole four, with a row that has no NaN
+                exponents[term, at], used[term, at] = 0.0, inputs
+            counts[term] = count
+        gram.fill(0.0)
+        for index in range(len(blocks)):
+            block = blocks[index]  # iterating would hide from Numba that it is contiguous
+            for row in range(block.shape[1]):
+                values[0, row], values[terms + 1, row] = block[-2, row], block[-1, row]
             for term in range(terms):
-                _monomial(exponents[term], logs, start, block[term + 1, :rows])
-            _add_products(block, rows, gram)
-        fitness[particle] += _unexplained(gram, terms + 1) / len(y)
+                _monomial(exponents[term], used[term], counts[term], block, values[term + 1])
+            _add_products(values, gram)
+        fitness[particle] += _unexplained(gram, terms + 1)

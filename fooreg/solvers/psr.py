@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from fooreg.arrays import Floats
-from fooreg.solvers.monomials import add_errors
+from fooreg.solvers.monomials import add_errors, in_blocks
 from fooreg.solvers.swarm import swarm_step
 
 ONE = 100.0
@@ -27,20 +27,21 @@ class Swarm:
         """The best exponents found, a row for each term. `y` has a variance of 1."""
         rng, logs = np.random.default_rng(seed), logs / ONE
         reach = np.abs(np.nan_to_num(logs)).max(axis=1)
+        blocks = in_blocks(logs, y / np.sqrt(len(y)))
         exponents = _first_terms(self.particles * self.terms, len(logs), rng)
         particles = exponents.reshape(self.particles, self.terms, -1)
         position = exponents.reshape(self.particles, -1)  # three views of one array
         velocity = rng.uniform(-1, 1, position.shape)
         own_best, own_fitness = position.copy(), np.full(self.particles, np.inf)
         draws = np.empty((2, *position.shape))
-        pulls = self.inertia, self.own_pull, self.swarm_pull
+        pulls = float(self.inertia), float(self.own_pull), float(self.swarm_pull)
         for iteration in range(self.iterations + 1):
             if iteration:
                 best = own_best[own_fitness.argmin()]
-                swarm_step(position, velocity, own_best, best, *pulls, rng.random(out=draws))
+                swarm_step(position, velocity, own_best, best, *pulls, _uniform(draws, rng))
                 np.rint(position, out=position)
             fitness = self._apply_rule(exponents, rng)
-            add_errors(particles, logs, reach, y, own_fitness, fitness)
+            add_errors(particles, blocks, reach, own_fitness, fitness)
             better = fitness < own_fitness
             own_best[better], own_fitness[better] = position[better], fitness[better]
         found: Floats = own_best[own_fitness.argmin()].reshape(self.terms, -1) / ONE
@@ -49,7 +50,7 @@ class Swarm:
     def _apply_rule(self, exponents: Floats, rng: np.random.Generator) -> Floats:
         """Mend the terms in place, or return what each particle pays for breaking the rule."""
         if self.rule == 1:
-            _keep_within_budget(exponents, int(rng.integers(2**32)))
+            _keep_within_budget(exponents, _uniform(np.empty_like(exponents), rng))
         elif self.rule == 2:
             np.clip(exponents, -ONE, ONE, out=exponents)
         else:
@@ -57,6 +58,14 @@ class Swarm:
             penalties: Floats = float(self.penalty) * over.reshape(self.particles, -1).sum(axis=1)
             return penalties
         return np.zeros(self.particles)
+
+
+def _uniform(out: Floats, rng: np.random.Generator) -> Floats:
+    """Fill with draws from [0, 1) with 16 bits each, at a quarter of the usual cost."""
+    bits = rng.bit_generator.random_raw(out.size // 4 + 1).view(np.uint16)
+    out[:] = bits[: out.size].reshape(out.shape)
+    out *= 2.0**-16
+    return out
 
 
 def _first_terms(terms: int, inputs: int, rng: np.random.Generator) -> Floats:
@@ -68,17 +77,21 @@ def _first_terms(terms: int, inputs: int, rng: np.random.Generator) -> Floats:
 
 
 @njit(cache=True)
-def _keep_within_budget(exponents: Floats, seed: int) -> None:
+def _keep_within_budget(exponents: Floats, draws: Floats) -> None:
     """Visit each term's inputs in random order; zero them from the one that passes the budget."""
-    np.random.seed(seed)  # noqa: NPY002 (Numba's own generator, not NumPy's global one)
-    inputs = exponents.shape[1]
-    order = np.arange(inputs)
-    for term in exponents:
-        spent = 0.0
-        for visit in range(inputs):
-            if spent <= ONE:  # past the budget, the order of the rest does not matter
-                pick = visit + int(np.random.random() * (inputs - visit))  # noqa: NPY002
-                order[visit], order[pick] = order[pick], order[visit]
-                spent += abs(term[order[visit]])
+    terms, inputs = exponents.shape
+    waiting = np.zeros(inputs, np.int64)
+    for term in range(terms):
+        count, spent = 0, 0.0
+        for column in range(inputs):
+            waiting[count] = column
+            count += exponents[term, column] != 0
+        while count:
+            pick = int(draws[term, count - 1] * count)
+            spent += abs(exponents[term, waiting[pick]])
             if spent > ONE:
-                term[order[visit]] = 0.0
+                break
+            count -= 1
+            waiting[pick] = waiting[count]
+        for at in range(count):
+            exponents[term, waiting[at]] = 0.0

@@ -1,8 +1,11 @@
 """The particle swarm's step, which the PSO tuner and PSR share."""
 
+from numba import njit
+
 from fooreg.arrays import Floats
 
 
+@njit(cache=True)
 def swarm_step(
     position: Floats,
     velocity: Floats,
@@ -14,7 +17,9 @@ def swarm_step(
     draws: Floats,
 ) -> None:
     """Move every particle (a row) in place. `draws` is uniform, of shape (2, *position.shape)."""
-    velocity *= inertia
-    velocity += own_pull * draws[0] * (own_best - position)
-    velocity += swarm_pull * draws[1] * (swarm_best - position)
-    position += velocity
+    for i in range(len(position)):
+        for j in range(len(swarm_best)):
+            velocity[i, j] *= inertia
+            velocity[i, j] += own_pull * draws[0, i, j] * (own_best[i, j] - position[i, j])
+            velocity[i, j] += swarm_pull * draws[1, i, j] * (swarm_best[j] - position[i, j])
+            position[i, j] += velocity[i, j]

@@ -11,16 +11,19 @@ from tests.benchmarks.harness import Row, timed
 from tests.park import mse, park_sets, training
 
 
-def add_errors_by_lstsq(particles, logs, reach, y, to_beat, fitness):
-    zeros, logs = np.isnan(logs).astype(float), np.nan_to_num(logs)
+def add_errors_by_lstsq(particles, blocks, reach, to_beat, fitness):
+    table = np.hstack(blocks)
+    table = np.ascontiguousarray(table[:, table[-2] > 0])
+    zeros, logs, y = np.isnan(table[:-2]).astype(float), np.nan_to_num(table[:-2]), table[-1]
+    has_zeros = zeros.any()
     for index, exponents in enumerate(particles):
         if fitness[index] < to_beat[index]:
             terms = np.exp(exponents @ logs)
-            if zeros.any():
+            if has_zeros:
                 terms *= np.abs(exponents) @ zeros == 0
             norms = np.linalg.norm(terms, axis=1, keepdims=True) + 1e-300
             design = np.vstack([np.ones(len(y)), terms / norms]).T
-            fitness[index] += np.mean((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
+            fitness[index] += np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
 
 
 def rows():

@@ -8,7 +8,7 @@ from fooreg import PSR
 from fooreg.models.functions.factors import Power
 from fooreg.models.functions.formula import Formula, Term
 from fooreg.resources import shipped
-from fooreg.solvers.monomials import add_errors
+from fooreg.solvers.monomials import add_errors, in_blocks
 from tests.park import park_sets
 
 
@@ -63,13 +63,13 @@ def test_the_compiled_fitness_is_least_squares(terms):
     X, y = rng.integers(0, 50, (1100, 3)).astype(float), rng.normal(size=1100)
     particles = rng.uniform(-1, 1, (4, terms, 3)) * rng.integers(0, 2, (4, terms, 3))
     particles[0, 1], particles[1, 2] = particles[0, 0], 0  # a repeated and a constant term
-    logs = np.log(np.where(X > 0, X, np.nan)).T.copy()
+    logs = np.log(np.where(X > 0, X, np.nan)).T
     fitness = np.zeros(4)
-    add_errors(particles, logs, np.full(3, 4.0), y, np.full(4, np.inf), fitness)
+    add_errors(particles, in_blocks(logs, y), np.full(3, 4.0), np.full(4, np.inf), fitness)
     for exponents, found in zip(particles, fitness, strict=True):
         powers = np.where(X[:, None] > 0, np.maximum(X[:, None], 1) ** exponents, exponents == 0)
         design = np.c_[np.ones(len(y)), powers.prod(axis=2)]
-        assert found == pytest.approx(np.mean((y - design @ np.linalg.lstsq(design, y)[0]) ** 2))
+        assert found == pytest.approx(np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2))
 
 
 def test_many_huge_inputs_overflow_no_term():
