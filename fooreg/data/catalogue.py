@@ -10,6 +10,7 @@ from pydantic import RootModel
 from fooreg.arrays import Floats
 from fooreg.data.batches import find_batches, find_file
 from fooreg.data.dataset import Dataset, build
+from fooreg.data.download import fetch
 from fooreg.data.headers import key
 from fooreg.data.recipe import Origin
 from fooreg.data.schema import read_yaml
@@ -37,8 +38,6 @@ def load(spec: DatasetSpec, base: Path) -> Dataset:
         base = shipped("datasets") if spec.path is None else base
         spec = _from_catalogue(spec)
     if spec.download:
-        from fooreg.data.download import fetch
-
         base = fetch(spec.download)
     logs: dict[str, Log] = {**spec.sources} or {"": spec}
     origins = [_origin(name, log, spec) for name, log in logs.items()]

@@ -4,8 +4,6 @@ import logging
 import os
 from pathlib import Path
 
-import pooch
-
 from fooreg.data.spec import Download
 from fooreg.errors import UserError
 
@@ -17,11 +15,15 @@ class MissingData(UserError):
 
 
 def data_folder() -> Path:
+    import pooch  # here, so that a run on shipped data never loads it
+
     return Path(os.environ.get("FOOREG_DATA") or pooch.os_cache("fooreg")).expanduser()
 
 
 def fetch(download: Download) -> Path:
     """The folder that holds all the files, each checked against its checksum."""
+    import pooch
+
     folder = data_folder() / download.folder
     pooch.get_logger().setLevel(logging.WARNING)
     for name, digest in download.sha256.items():
