@@ -19,7 +19,7 @@ class Feed:
         self.recipe, self.from_start, self.complete = recipe, from_start, complete
         self.origins = sorted({each.origin for each in recipe.inputs})
         self.batches: dict[str, Batch] = {}
-        self.late_rows = self.unseen_starts = 0
+        self.late_rows, self.missed_a_start = 0, False
 
     def inputs(self, table: Table) -> Floats:
         recipe = self.recipe
@@ -41,7 +41,8 @@ class Feed:
                 if len(taken):
                     numbers = batch.add(hours[taken], take(readings, taken), take(counters, taken))
                     inputs[taken] = batch.inputs(hours[taken], numbers)
-                    self.unseen_starts += len(taken) * (not batch.start_seen)
+                    if batch.witnesses or not counters:  # else a counter is yet to be read
+                        self.missed_a_start |= not batch.start_seen(hours[taken[-1:]])[0]
                     batch.forget()
         return inputs
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fooreg.arrays import Floats, Ints
+from fooreg.arrays import Bools, Floats, Ints
 from fooreg.data.recipe import Input, Origin, Recipe
 
 INSTANT = 1e-8  # hours; more than the rounding of a time stamp, and less than any log's step
@@ -76,16 +76,16 @@ class Batch:
         }
         self.count = 0
         self.first, self.last = np.inf, -np.inf
-        self.counters_at_start: dict[str, bool] = {}
+        # For each counter: when it was first read, and whether it stood at its start then.
+        self.witnesses: dict[str, tuple[float, bool]] = {}
 
     def add(
         self, times: Floats, readings: Mapping[str, Floats], counters: Mapping[str, Floats]
     ) -> Ints:
         """Take in rows, with the readings for each input by name. Gives the rows' numbers."""
         for name, values in counters.items():
-            if name not in self.counters_at_start and not np.isnan(values).all():
-                first = values[~np.isnan(values)][0]
-                self.counters_at_start[name] = first <= self.recipe.counters[name]
+            if name not in self.witnesses and len(read := np.flatnonzero(~np.isnan(values))):
+                self.witnesses[name] = times[read[0]], values[read[0]] <= self.recipe.counters[name]
         rows = self.count + np.arange(len(times))
         self.count += len(times)
         self.first, self.last = min(self.first, times[0]), max(self.last, times[-1])
@@ -93,16 +93,18 @@ class Batch:
             self.traces[name].extend(rows, times, values)
         return rows
 
-    @property
-    def start_seen(self) -> bool:
+    def start_seen(self, times: Floats) -> Bools:
+        """Whether the rows up to each time show that they began with the batch."""
         if not self.recipe.origins[0].stamps:
-            return self.first <= self.recipe.latest_start
-        return all(self.counters_at_start.values()) if self.counters_at_start else self.whole
+            return np.full(len(times), self.first <= self.recipe.latest_start)
+        denied = min((at for at, agrees in self.witnesses.values() if not agrees), default=np.inf)
+        shown = min((at for at, _ in self.witnesses.values()), default=np.inf)
+        return ((times >= shown) | self.whole) & (times < denied)
 
     def age(self, times: Floats) -> Floats:
         if not self.recipe.origins[0].stamps:
             return times
-        return np.where(self.start_seen & (times >= self.first), times - self.first, np.nan)
+        return np.where(self.start_seen(times) & (times >= self.first), times - self.first, np.nan)
 
     def inputs(self, times: Floats, rows: Ints | None = None) -> Floats:
         """A column for each input. Given `rows` of a single table, no row below is seen."""
@@ -123,7 +125,7 @@ class Batch:
         now = trace.standing(latest, times, trace.origin.tolerance or 0.0)
         if feature is None:
             return now
-        from_start = self.start_seen and trace.began <= self.first + max(LATEST_JOIN, reach)
+        from_start = self.start_seen(times) & (trace.began <= self.first + max(LATEST_JOIN, reach))
         if feature.hours is None:
             since = now * np.maximum(times - trace.times[latest], 0)
             return np.where(from_start, trace.areas[latest] + since, np.nan)

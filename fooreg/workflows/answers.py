@@ -42,8 +42,6 @@ class Answers:
         to.flush()
 
     def tell_counts(self) -> None:
-        if self.sensor.simulated:
-            self.tell("This model was fitted to simulated data.")
         if self.unanswered:
             causes = listed(f"{name} ({rows:,})" for name, rows in self.missing.items() if rows)
             why = f"; missing, unreadable or a new category: {causes}" if causes else ""

@@ -54,6 +54,8 @@ def predict(
 ) -> None:
     sensor, data = load_model(model), request.data
     answers = Answers(sensor, _half_width(sensor, interval, tell) if interval else None, tell)
+    if sensor.simulated:
+        tell("This model was fitted to simulated data.")
     if data.is_dir():
         files = _files_of(sensor.recipe, request)
         pieces = _folder(sensor.recipe, request, files)
@@ -104,7 +106,7 @@ def _table(recipe: Recipe, request: Request, tell: Tell) -> Pieces:
     wanted = wanted or [each.column for each in recipe.inputs if each.column]
     for table in request.rows(request.data, recipe.origins[feed.origins[0]], wanted, whole):
         yield table, feed.inputs(table)
-        if feed.unseen_starts and recipe.needs_history and not told:
+        if feed.missed_a_start and recipe.needs_history and not told:
             told = True
             tell(START_UNSEEN)
     if feed.late_rows:

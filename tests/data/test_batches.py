@@ -88,6 +88,14 @@ def test_with_time_stamps_a_counter_or_the_user_vouches_for_the_start(tmp_path):
     assert np.isfinite(fed(recipe, new.drop(columns="hours"), from_start=True)[:, 1]).all()
 
 
+def test_a_counter_that_is_read_late_changes_no_earlier_answer(tmp_path):
+    recipe, new = loaded(tmp_path, time="stamp").recipe, run("A")
+    new["hours"] = new.hours.shift(3)
+    whole = fed(recipe, new)
+    assert np.isnan(whole[:3, 1]).all() and np.isfinite(whole[3:, 1]).all()
+    np.testing.assert_array_equal(fed(recipe, new, size=1), whole)
+
+
 def test_a_clock_that_returns_to_zero_begins_a_new_batch(tmp_path):
     recipe = loaded(tmp_path).recipe
     for size in (None, 5):
