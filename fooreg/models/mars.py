@@ -37,7 +37,7 @@ class MARS(TermRegressor):
         self.threshold = threshold
 
     def _find_formula(self, X: Floats, y: Floats) -> Formula:
-        rows = sample_rows(len(X), SEARCH_ROWS)
+        rows = sample_rows(X, SEARCH_ROWS)
         inputs, target = X[rows], standardised(y[rows]) / np.sqrt(len(rows))
         # Pruning cannot undo the overfitting of a search among as many terms as rows.
         usual = 1 + max(20, min(200, 2 * X.shape[1], len(rows) // 5))

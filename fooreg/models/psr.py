@@ -65,7 +65,7 @@ class PSR(TermRegressor):
         seed = check_random_state(settings.pop("random_state", None)).randint(2**31)
         ends = zip(X.min(axis=0), X.max(axis=0), strict=True)
         shifts = [lift(low, high - low) if low < 0 else 0.0 for low, high in ends]
-        rows = sample_rows(len(X), SEARCH_ROWS)
+        rows = sample_rows(X, SEARCH_ROWS)
         bases = np.ascontiguousarray((X[rows] + shifts).T)
         logs = np.log(np.where(bases > 0, bases, np.nan))
         self.exponents_ = Swarm(**settings).search(logs, standardised(y[rows]), seed)

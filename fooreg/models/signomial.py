@@ -10,11 +10,11 @@ from fooreg.models.functions.formula import Formula, Term
 from fooreg.models.guards import Guard, tidy
 from fooreg.models.terms import TermRegressor, sample_rows, standardised
 from fooreg.names import Count
-from fooreg.solvers.committee import Committee
+from fooreg.models.committee import Committee
 from fooreg.solvers.stepwise import Model, cheapest
 
 USUAL_EXPONENTS = 20
-SEARCH_ROWS, SEARCH_VALUES = 20_000, 2_000_000
+SEARCH_ROWS = 20_000
 SHORTER = (2, 4, 7, 12)  # exponents at most: a trade-off for each
 MARGIN, LAW_MARGIN = 0.05, 1.0  # how far the bounds reach past the training rows
 LAW = 0.003  # a validated 1 - R squared that earns the wider bounds
@@ -43,7 +43,7 @@ class Signomial(TermRegressor):
         self.max_exponents = max_exponents
 
     def _find_formula(self, X: Floats, y: Floats) -> Formula:
-        rows = sample_rows(len(X), min(SEARCH_ROWS, max(SEARCH_VALUES // X.shape[1], 1000)))
+        rows = sample_rows(X, SEARCH_ROWS)
         X, y = X[rows], y[rows]
         formulas = self._formulas(X, y) if np.ptp(y) else [Formula(intercept=y[0], terms=())]
         self.tradeoffs_ = [

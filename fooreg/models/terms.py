@@ -22,7 +22,7 @@ class TermRegressor(Regressor):
 
     def _fit(self, X: Floats, y: Floats) -> Formula:
         formula = self._find_formula(X, y)
-        self._sample = X[sample_rows(len(X), IMPORTANCE_ROWS)]
+        self._sample = X[sample_rows(X, IMPORTANCE_ROWS)]
         return formula
 
     def _find_formula(self, X: Floats, y: Floats) -> Formula:
@@ -34,8 +34,9 @@ class TermRegressor(Regressor):
         return self.function_.importance(self._sample)
 
 
-def sample_rows(rows: int, most: int) -> Ints:
-    """All rows, or a fixed random choice of `most` of them."""
+def sample_rows(X: Floats, most: int) -> Ints:
+    """All rows, or a fixed random choice of `most` of them: fewer, past 100 columns."""
+    rows, most = len(X), min(most, max(most * 100 // X.shape[1], 1000))
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
