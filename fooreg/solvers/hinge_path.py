@@ -46,6 +46,7 @@ class HingePath:
         # With no multiplier strictly inside its range, the best intercepts form an interval.
         if two_sided and np.abs(np.abs(a) - C / 2).min() > C * (0.5 - 1e-9):
             self._centre_intercept(z, epsilon)
+        self.multipliers = a
         if outcome == hinge.SOLVED and math.isfinite(z.dot(z)):
             self.starts.appendleft(Solution(C, epsilon, a, z))
         else:

@@ -31,7 +31,7 @@ def test_the_duality_gap_closes_along_any_path(seed, rows, columns, unit, coarse
     path = HingePath(B, y, np.abs(y).mean(), two_sided)
     for C, epsilon in zip(2.0 ** rng.uniform(-6, 6, 6), rng.choice([0, 0.1, 1], 6), strict=True):
         epsilon *= unit * two_sided
-        z, a = path.solve(C, epsilon), path.starts[0].a
+        z, a = path.solve(C, epsilon), path.multipliers
         r, penalised = B @ z - y, np.s_[:-1] if two_sided else np.s_[:]
         losses = np.maximum((np.abs(r) if two_sided else r) - epsilon, 0)
         primal = z[penalised] @ z[penalised] / 2 + C * losses.sum()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.gaussian_process.kernels import RBF, Matern
+from sklearn.metrics.pairwise import laplacian_kernel
 
 from fooreg import TSVR
 from fooreg.models.features import RankWarning
@@ -9,7 +10,7 @@ from fooreg.solvers import low_rank
 from fooreg.solvers.kernels import kernel_values, squared_distances
 
 ROWS = np.random.default_rng(0).random((400, 3))
-KERNELS = {"rbf": RBF(0.5**0.5), "matern": Matern(3**0.5, nu=1.5), "laplacian": Matern(1, nu=0.5)}
+KERNELS = {"rbf": RBF(0.5**0.5), "matern": Matern(3**0.5, nu=1.5), "laplacian": lambda X: laplacian_kernel(X, gamma=1)}
 
 
 @pytest.mark.parametrize("shape", KERNELS)

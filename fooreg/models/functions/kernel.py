@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import PlainSerializer, PlainValidator, model_validator
+from pydantic import NonNegativeInt, PlainSerializer, PlainValidator, PositiveFloat, model_validator
 
 from fooreg.arrays import Floats
 from fooreg.models.functions.factors import Frozen
@@ -50,27 +50,51 @@ class Expansion(Frozen):
         return np.concatenate([np.empty(0), *blocks])
 
 
+class Warp(Frozen):
+    """One feature: an input held within limits, standardised and, if `bent`, put through asinh."""
+
+    column: NonNegativeInt
+    low: float
+    high: float
+    centre: float
+    width: PositiveFloat
+    bent: bool = False
+
+    def __call__(self, X: Floats) -> Floats:
+        straight = (X[:, self.column].clip(self.low, self.high) - self.centre) / self.width
+        return np.arcsinh(straight) if self.bent else straight
+
+
 class KernelModel(Frozen):
+    """With `warps`, the kernels read those features, and `slopes` adds a linear part in them."""
+
     kind: Literal["kernel"] = "kernel"
     intercept: float
     expansions: tuple[Expansion, ...]
+    warps: tuple[Warp, ...] = ()
+    slopes: tuple[float, ...] = ()
 
     def __call__(self, X: Floats) -> Floats:
-        return sum((each(X) for each in self.expansions), np.full(len(X), self.intercept))
+        total = np.full(len(X), self.intercept)
+        if self.warps:
+            X = np.column_stack([warp(X) for warp in self.warps])
+            total += X @ self.slopes
+        return sum((each(X) for each in self.expansions), total)
 
     def rescaled(
         self, x_offset: Floats, x_scale: Floats, y_offset: float, y_scale: float
     ) -> "KernelModel":
         """In original units, if this one maps (x - offset) / scale to (y - offset) / scale."""
-        expansions = [
-            each.model_copy(
-                update={
-                    "offset": x_offset + each.offset * x_scale,
-                    "stretch": each.stretch / x_scale,
-                    "weights": each.weights * y_scale,
-                }
-            )
-            for each in self.expansions
-        ]
-        intercept = float(self.intercept * y_scale + y_offset)
-        return self.model_copy(update={"intercept": intercept, "expansions": tuple(expansions)})
+        expansions = []
+        for each in self.expansions:
+            update = {"weights": each.weights * y_scale}
+            if not self.warps:  # a model with warps is never given scaled inputs
+                update["offset"] = x_offset + each.offset * x_scale
+                update["stretch"] = each.stretch / x_scale
+            expansions.append(each.model_copy(update=update))
+        return KernelModel(
+            intercept=float(self.intercept * y_scale + y_offset),
+            expansions=tuple(expansions),
+            warps=self.warps,
+            slopes=tuple(float(slope * y_scale) for slope in self.slopes),
+        )

@@ -1,0 +1,39 @@
+"""Features for a kernel: each input that varies, and beside a skewed one its log-like twin."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from fooreg.arrays import Floats
+from fooreg.models.functions.kernel import Warp
+
+# An input counts for at most this many training ranges beyond its training range.
+MARGIN = 0.25
+WIDTHS = np.array([1, 0.3, 0.1, 0.03, 0.01, 0.001])  # in standard deviations
+LEAST_GAIN = 0.03  # in correlation with the normal scores
+MOST_QUANTILES = 500
+
+
+def warps_for(X: Floats) -> tuple[Warp, ...]:
+    return tuple(warp for column in range(X.shape[1]) for warp in _warps(column, X[:, column]))
+
+
+def _warps(column: int, values: Floats) -> list[Warp]:
+    ordered = np.sort(values)
+    lowest, middle, highest = ordered[[0, len(ordered) // 2, -1]].tolist()
+    if lowest == highest:
+        return []
+    margin, spread = MARGIN * (highest - lowest), float(ordered.std())
+    straight = Warp(
+        column=column, low=lowest - margin, high=highest + margin, centre=middle, width=spread
+    )
+    sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_QUANTILES), dtype=int)]
+    ranks = (sample.searchsorted(sample) + sample.searchsorted(sample, "right") + 1) / 2
+    scores = ndtri(ranks / (len(sample) + 1))
+    centres, widths = (axis.ravel() for axis in np.meshgrid([lowest, middle, highest], WIDTHS))
+    bent = np.arcsinh((sample - centres[:, None]) / (spread * widths[:, None]))
+    plain, *normality = np.corrcoef([scores, (sample - middle) / spread, *bent])[0, 1:]
+    best = int(np.argmax(normality))
+    if normality[best] < plain + LEAST_GAIN:
+        return [straight]
+    bend = {"centre": float(centres[best]), "width": float(spread * widths[best]), "bent": True}
+    return [straight, straight.model_copy(update=bend)]
