@@ -23,7 +23,14 @@ methods:
     model: sklearn.svm:SVR
     scale_target: standard
     tuner: grid
-    space: {C: [1, 4, 16], gamma: [0.1, 0.5, 2.5]}
+    space:
+      C: [0.25, 1, 4, 16, 64]
+      epsilon: [0.03, 0.1, 0.3]
+      gamma: [0.03, 0.125, 0.5, 2, 8]
+  Gaussian process:
+    model: gaussian_process:GaussianProcess  # in the file beside this one
+    scale: standard
+    scale_target: standard
   Gradient boosting: {model: "sklearn.ensemble:HistGradientBoostingRegressor"}
   Extra trees: {model: "sklearn.ensemble:ExtraTreesRegressor"}
 

@@ -75,7 +75,7 @@ class Committee:
         search = Search(logs, y, Prior(float(len(y)), EXACT, **CAUTIOUS))
         models = search.models(self.most_exponents, max(PRICES[0], self._least_price))
         spline = MARS(max_terms=21).fit(logs.T, y).function_
-        return [cheapest(models, price) for price in PRICES], [lambda logs: spline(logs.T)]
+        return [cheapest(models, price).predict for price in PRICES], [lambda logs: spline(logs.T)]
 
     def _votes(self, signomials: list[Member], splines: list[Member], logs: Floats) -> Floats:
         """Each kind's mean prediction. No member can drag it far outside the target's range."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fooreg.arrays import Floats
+from fooreg.models.committee import Committee
 from fooreg.models.functions.factors import Power
 from fooreg.models.functions.formula import Formula, Term
 from fooreg.models.guards import Guard, tidy
 from fooreg.models.terms import TermRegressor, sample_rows, standardised
 from fooreg.names import Count
-from fooreg.models.committee import Committee
 from fooreg.solvers.stepwise import Model, cheapest
 
 USUAL_EXPONENTS = 20

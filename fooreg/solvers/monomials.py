@@ -89,7 +89,7 @@ def _unexplained(gram: Floats, last: int) -> float:
     return float(gram[last, last])
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath=FAST)
 def add_errors(
     particles: Floats, blocks: Floats, reach: Floats, to_beat: Floats, fitness: Floats
 ) -> None:
@@ -112,7 +112,8 @@ def add_errors(
                 exponent = particles[particle, term, column]
                 exponents[term, count], used[term, count] = exponent, column
                 count += exponent != 0
-                largest += abs(exponent) * reach[column]
+            for column in range(inputs):
+                largest += abs(particles[particle, term, column]) * reach[column]
             if largest > LARGEST_LOG:
                 particles[particle, term], count = 0.0, 0
             for at in range(count, count + 4):  # up to a whole four, with a row that has no NaN

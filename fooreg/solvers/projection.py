@@ -14,7 +14,7 @@ from fooreg.arrays import Floats, Ints
 
 FAST = {"contract", "reassoc", "nsz"}
 JITTER = 1e-11  # of a diagonal, which keeps identical terms solvable
-MOST_STEPS = 15
+LARGEST_LOG = 50.0  # of a term, so that a wild step overflows nothing
 LEAST_GAIN = 0.05  # in the loss, where 1 is what a useless parameter gains by chance
 
 
@@ -33,6 +33,10 @@ class Fit(NamedTuple):
     hessian: Floats
     gradient: Floats
     jacobian: Floats
+
+
+def term_values(exponents: Floats, logs: Floats) -> Floats:
+    return np.exp(np.minimum(exponents @ logs, LARGEST_LOG))
 
 
 @njit(cache=True, fastmath=FAST, error_model="numpy")
@@ -73,7 +77,7 @@ def _tangents(exponents: Floats, logs: Floats, owners: Ints, columns: Ints) -> F
     for at in range(len(owners)):
         vector, term, log = vectors[at], vectors[owners[at]], logs[columns[at]]
         for row in range(rows if at < terms else 0):
-            vector[row] = np.exp(min(vector[row], 50.0))
+            vector[row] = np.exp(min(vector[row], LARGEST_LOG))
         for row in range(rows if at >= terms else 0):
             vector[row] = term[row] * log[row]
     for at in range(len(owners)):

@@ -1,15 +1,18 @@
 """Park's swarm over the exponents of a signomial. Positions count in whole hundredths."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from fooreg.arrays import Floats
 from fooreg.solvers.monomials import add_errors, in_blocks
 from fooreg.solvers.swarm import swarm_step
 
 ONE = 100.0
+DRAWS = 2**16
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,11 @@ class Swarm:
         position = exponents.reshape(self.particles, -1)  # three views of one array
         velocity = rng.uniform(-1, 1, position.shape)
         own_best, own_fitness = position.copy(), np.full(self.particles, np.inf)
-        draws = np.empty((2, *position.shape))
-        pulls = float(self.inertia), float(self.own_pull), float(self.swarm_pull)
+        pulls = float(self.inertia), self.own_pull / DRAWS, self.swarm_pull / DRAWS
         for iteration in range(self.iterations + 1):
             if iteration:
-                best = own_best[own_fitness.argmin()]
-                swarm_step(position, velocity, own_best, best, *pulls, _uniform(draws, rng))
+                best, draws = own_best[own_fitness.argmin()], _draws((2, *position.shape), rng)
+                swarm_step(position, velocity, own_best, best, *pulls, draws)
                 np.rint(position, out=position)
             fitness = self._apply_rule(exponents, rng)
             add_errors(particles, blocks, reach, own_fitness, fitness)
@@ -50,7 +52,7 @@ class Swarm:
     def _apply_rule(self, exponents: Floats, rng: np.random.Generator) -> Floats:
         """Mend the terms in place, or return what each particle pays for breaking the rule."""
         if self.rule == 1:
-            _keep_within_budget(exponents, _uniform(np.empty_like(exponents), rng))
+            _keep_within_budget(exponents, _draws(exponents.shape, rng))
         elif self.rule == 2:
             np.clip(exponents, -ONE, ONE, out=exponents)
         else:
@@ -60,12 +62,10 @@ class Swarm:
         return np.zeros(self.particles)
 
 
-def _uniform(out: Floats, rng: np.random.Generator) -> Floats:
-    """Fill with draws from [0, 1) with 16 bits each, at a quarter of the usual cost."""
-    bits = rng.bit_generator.random_raw(out.size // 4 + 1).view(np.uint16)
-    out[:] = bits[: out.size].reshape(out.shape)
-    out *= 2.0**-16
-    return out
+def _draws(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.uint16]:
+    """Uniform whole numbers below `DRAWS`: fine enough, at a quarter of the cost of floats."""
+    count = math.prod(shape)
+    return rng.bit_generator.random_raw(count // 4 + 1).view(np.uint16)[:count].reshape(shape)
 
 
 def _first_terms(terms: int, inputs: int, rng: np.random.Generator) -> Floats:
@@ -77,7 +77,7 @@ def _first_terms(terms: int, inputs: int, rng: np.random.Generator) -> Floats:
 
 
 @njit(cache=True)
-def _keep_within_budget(exponents: Floats, draws: Floats) -> None:
+def _keep_within_budget(exponents: Floats, draws: NDArray[np.uint16]) -> None:
     """Visit each term's inputs in random order; zero them from the one that passes the budget."""
     terms, inputs = exponents.shape
     waiting = np.zeros(inputs, np.int64)
@@ -87,7 +87,7 @@ def _keep_within_budget(exponents: Floats, draws: Floats) -> None:
             waiting[count] = column
             count += exponents[term, column] != 0
         while count:
-            pick = int(draws[term, count - 1] * count)
+            pick = draws[term, count - 1] * count // DRAWS
             spent += abs(exponents[term, waiting[pick]])
             if spent > ONE:
                 break

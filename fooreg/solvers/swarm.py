@@ -1,6 +1,9 @@
 """The particle swarm's step, which the PSO tuner and PSR share."""
 
+from typing import Any
+
 from numba import njit
+from numpy.typing import NDArray
 
 from fooreg.arrays import Floats
 
@@ -14,7 +17,7 @@ def swarm_step(
     inertia: float,
     own_pull: float,
     swarm_pull: float,
-    draws: Floats,
+    draws: NDArray[Any],
 ) -> None:
     """Move every particle (a row) in place. `draws` is uniform, of shape (2, *position.shape)."""
     for i in range(len(position)):

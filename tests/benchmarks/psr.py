@@ -27,6 +27,7 @@ def add_errors_by_lstsq(particles, blocks, reach, to_beat, fitness):
 
 
 def rows():
+    PSR().fit([[1.0], [2.0]], [1, 2])  # compiles
     for data, splits in park_sets():
         X, y = training(data, splits[0])
         for rule in (1, 2):  # most particles break rule 3, and neither side solves for those

@@ -60,7 +60,9 @@ class Power(Frozen):
         return self.low is None or self.low + self.shift <= 0
 
     def __call__(self, x: Floats) -> Floats:
-        base = (np.clip(x, self.low, self.high) + self.shift) / self.unit
+        if self.low is not None or self.high is not None:
+            x = np.clip(x, self.low, self.high)
+        base = (x + self.shift) / self.unit
         positive = base > 0
         powers: Floats = np.where(positive, base, 1.0) ** self.exponent * positive
         return powers
