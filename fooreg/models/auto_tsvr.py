@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 from scipy.optimize import nnls
 
-from fooreg.arrays import Floats
+from fooreg.arrays import Floats, Ints
 from fooreg.models.base import Regressor
 from fooreg.models.functions import Function
 from fooreg.models.functions.kernel import Expansion, KernelModel
@@ -16,8 +16,8 @@ from fooreg.solvers.kernels import Shape
 from fooreg.solvers.low_rank import pivoted_cholesky
 from fooreg.solvers.twin import Twin
 
-PENALTIES = (0.02, 0.2, 1.0)  # in units of the fit's own error
-KERNEL_TOLERANCE = 0.01  # as a share of the ridge
+PENALTIES = (0.02, 0.5)  # in units of the fit's own error
+KERNEL_TOLERANCE = 0.1  # as a share of the ridge
 EVENNESS = 0.1  # how strongly the members' shares are drawn towards equal ones
 
 
@@ -53,8 +53,12 @@ class AutoTSVR(Regressor):
         features = np.column_stack([warp(X) for warp in warps])
         centre, scale = features.mean(axis=0), features.std(axis=0)
         Z, y = (features - centre) / scale, (y - mean) / spread
-        blocks = [(Z[rows], y[rows]) for rows in evidence.neighbourhoods(Z)]
-        members = [_member(Z, y, shape, evidence.learn(blocks, shape)) for shape in get_args(Shape)]
+        blocks = evidence.neighbourhoods(Z)
+        # The RBF is there for targets that are very smooth in the inputs as given.
+        members = [
+            _member(Z, y, blocks, shape, [not (warp.bent and shape == "rbf") for warp in warps])
+            for shape in get_args(Shape)
+        ]
         shares = _shares(np.column_stack([member.left_out_errors for member in members]))
         expansions = []
         for (kernel, *_, learnt), share in zip(members, shares.tolist(), strict=True):
@@ -73,9 +77,11 @@ class AutoTSVR(Regressor):
         )
 
 
-def _member(Z: Floats, y: Floats, shape: Shape, settings: evidence.Settings) -> Member:
-    ridge, linear = settings.noise / settings.signal, np.sqrt(settings.linear / settings.signal)
-    U = Z * settings.stretch
+def _member(Z: Floats, y: Floats, blocks: list[Ints], shape: Shape, used: list[bool]) -> Member:
+    settings = evidence.learn([(Z[np.ix_(rows, used)], y[rows]) for rows in blocks], shape)
+    stretch, linear = np.zeros((2, len(used)))
+    stretch[used], linear[used] = settings.stretch, np.sqrt(settings.linear / settings.signal)
+    U, ridge = Z * stretch, settings.noise / settings.signal
     features, nystrom = pivoted_cholesky(U, max(1e-11, KERNEL_TOLERANCE * ridge), shape)
     rank = len(nystrom.pivots)
     features = np.column_stack([features, Z * linear])
@@ -90,7 +96,7 @@ def _member(Z: Floats, y: Floats, shape: Shape, settings: evidence.Settings) -> 
     kernel = Expansion(
         shape=shape,
         offset=np.zeros(Z.shape[1]),
-        stretch=settings.stretch,
+        stretch=stretch,
         centres=U[nystrom.pivots],
         weights=nystrom.pivot_weights(coefficients[:rank]),
     )

@@ -6,8 +6,9 @@ from scipy.special import ndtri
 from fooreg.arrays import Floats
 from fooreg.models.functions.kernel import Warp
 
-# An input counts for at most this many training ranges beyond its training range.
-MARGIN = 0.25
+# How far past its training range, in such ranges, an input still counts. A kernel would soon fall
+# back to the mean out there, so it holds its value at the edge while the linear part goes on.
+KERNEL_MARGIN, LINEAR_REACH = 0.03, 0.5
 WIDTHS = np.array([1, 0.3, 0.1, 0.03, 0.01, 0.001])  # in standard deviations
 LEAST_GAIN = 0.03  # in correlation with the normal scores
 MOST_QUANTILES = 500
@@ -22,9 +23,14 @@ def _warps(column: int, values: Floats) -> list[Warp]:
     lowest, middle, highest = ordered[[0, len(ordered) // 2, -1]].tolist()
     if lowest == highest:
         return []
-    margin, spread = MARGIN * (highest - lowest), float(ordered.std())
+    span, spread = highest - lowest, float(ordered.std())
     straight = Warp(
-        column=column, low=lowest - margin, high=highest + margin, centre=middle, width=spread
+        column=column,
+        low=lowest - KERNEL_MARGIN * span,
+        high=highest + KERNEL_MARGIN * span,
+        centre=middle,
+        width=spread,
+        reach=LINEAR_REACH * span,
     )
     sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_QUANTILES), dtype=int)]
     ranks = (sample.searchsorted(sample) + sample.searchsorted(sample, "right") + 1) / 2

@@ -48,7 +48,7 @@ def whitened_factor(L: Floats, ridge: float, kernel_norm: bool = False) -> Basis
     B, means = _centred_with_spare_column(L)
     gram, inner = B.T @ B, np.s_[:-1, :-1]
     if kernel_norm:
-        gram[inner] += ridge * np.eye(len(means))
+        gram[np.diag_indices(len(means))] += ridge
     else:
         # Of all w with K w = L v, the shortest has the squared length v' (L'L)^-1 v.
         uncentred = gram[inner] + len(L) * np.outer(means, means)

@@ -22,7 +22,7 @@ LEAST_NOISE = 1e-7
 # The search starts where a typical pair of rows is about half correlated.
 START = {"rbf": (0.35, -0.5), "matern": (0.7, -0.5), "laplacian": (0.3, -1.0)}
 # Prior standard deviations, in units of the search: of each feature's own stretch, and the rest.
-OWN_SPREAD, SHARED_SPREAD = 2.1, 4.0
+OWN_SPREAD, SHARED_SPREAD = 3.0, 4.0
 OWN_STRETCH, SHARED_STRETCH = 0.7, 0.5  # a unit of the search, in logarithms
 FURTHEST_STEP = 20
 

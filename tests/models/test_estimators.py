@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from fooreg import OLS, SVR, TSVR, SearchCV, load_dataset
+from fooreg import OLS, SVR, TSVR, AutoTSVR, SearchCV, load_dataset
 from fooreg.errors import UserError
 from fooreg.models.scaled import Scaled
 
@@ -17,6 +17,7 @@ X, y = map(np.asarray, load_dataset("slump"))
     "model",
     [
         OLS(),
+        AutoTSVR(),
         SVR(),
         SVR(kernel="linear"),
         TSVR(),

@@ -59,9 +59,11 @@ class Warp(Frozen):
     centre: float
     width: PositiveFloat
     bent: bool = False
+    reach: float = 0.0  # how far past the limits the linear part follows the input
 
-    def __call__(self, X: Floats) -> Floats:
-        straight = (X[:, self.column].clip(self.low, self.high) - self.centre) / self.width
+    def __call__(self, X: Floats, reach: float = 0.0) -> Floats:
+        held = X[:, self.column].clip(self.low - reach, self.high + reach)
+        straight = (held - self.centre) / self.width
         return np.arcsinh(straight) if self.bent else straight
 
 
@@ -77,8 +79,8 @@ class KernelModel(Frozen):
     def __call__(self, X: Floats) -> Floats:
         total = np.full(len(X), self.intercept)
         if self.warps:
+            total += np.column_stack([warp(X, warp.reach) for warp in self.warps]) @ self.slopes
             X = np.column_stack([warp(X) for warp in self.warps])
-            total += X @ self.slopes
         return sum((each(X) for each in self.expansions), total)
 
     def rescaled(

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal
+from sklearn.datasets import make_friedman1
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.metrics import root_mean_squared_error as rmse
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from fooreg import AutoTSVR
+from fooreg.solvers.bases import whitened_inputs
+from fooreg.solvers.evidence import Settings, surprise
+from fooreg.solvers.kernels import kernel_values
+from fooreg.solvers.twin import Twin
+from tests.real_data import scaled_rows
+
+
+def error(model, X, y, rows):
+    return rmse(y[rows:], model.fit(X[:rows], y[:rows]).predict(X[rows:]))
+
+
+@pytest.mark.parametrize("shape", ["rbf", "matern", "laplacian"])
+def test_the_marginal_likelihood_and_its_gradient(shape):
+    rng = np.random.default_rng(0)
+    Z, y, point = rng.normal(size=(30, 3)), rng.normal(size=30), rng.normal(size=6) / 2
+
+    def expected(point):
+        U, (linear, signal, noise) = Z * np.exp(point[:3]), np.exp(point[3:])
+        covariance = signal * kernel_values(U, U, shape) + linear * Z @ Z.T + 1 + noise * np.eye(30)
+        return -multivariate_normal(cov=covariance).logpdf(y) - 15 * np.log(2 * np.pi)
+
+    value, gradient = surprise(Z, y, shape, Settings(np.exp(point[:3]), *np.exp(point[3:])))
+    assert value == pytest.approx(expected(point))
+    assert np.hstack(gradient) == pytest.approx(approx_fprime(point, expected, 1e-6), abs=1e-3)
+
+
+def test_the_left_out_errors_are_those_of_refitting():
+    X, y = scaled_rows("slump", 40)
+    errors = Twin(whitened_inputs(X, 0.1).B, y).left_out(0)[1]
+    assert errors == pytest.approx(y - cross_val_predict(Ridge(0.1), X, y, cv=LeaveOneOut()))
+
+
+@pytest.mark.parametrize(("rows", "inputs"), [(40, 5), (300, 40), (900, 10)])
+def test_it_beats_extra_trees_on_a_smooth_target_among_irrelevant_inputs(rows, inputs):
+    X, y = make_friedman1(rows + 500, inputs, noise=1, random_state=0)
+    trees = ExtraTreesRegressor(30, random_state=0)
+    assert error(AutoTSVR(), X, y, rows) < 0.9 * error(trees, X, y, rows)
+
+
+def test_it_survives_heavy_tails():
+    X, y = scaled_rows("page-blocks")
+    assert error(AutoTSVR(), X, y, 600) < 0.9 * error(LinearRegression(), X, y, 600)
+
+
+def test_units_do_not_matter():
+    X, y = scaled_rows("auto-mpg", 150)
+    expected = AutoTSVR().fit(X[:100], y[:100]).predict(X)
+    X = np.c_[X * np.geomspace(1e-9, 1e9, X.shape[1]), np.full(len(X), 0.1)]
+    predicted = AutoTSVR().fit(X[:100], y[:100] * 1e9 + 7).predict(X)
+    assert (predicted - 7) / 1e9 == pytest.approx(expected, abs=0.01 * y.std())
+
+
+def test_far_past_the_data_it_does_not_fall_back_to_the_mean():
+    age = np.linspace(0, 10, 60)[:, None]
+    growth = 30 / (1 + np.exp(5 - age[:, 0]))
+    late = AutoTSVR().fit(age, growth).predict([[12], [20], [1e12]])
+    assert np.all((late > 0.95 * growth[-1]) & (late < 2 * growth[-1]))
