@@ -78,7 +78,7 @@ class AutoTSVR(Regressor):
 
 
 def _member(Z: Floats, y: Floats, blocks: list[Ints], shape: Shape, used: list[bool]) -> Member:
-    settings = evidence.learn([(Z[np.ix_(rows, used)], y[rows]) for rows in blocks], shape)
+    settings = evidence.learn([(Z[rows][:, used], y[rows]) for rows in blocks], shape)
     stretch, linear = np.zeros((2, len(used)))
     stretch[used], linear[used] = settings.stretch, np.sqrt(settings.linear / settings.signal)
     U, ridge = Z * stretch, settings.noise / settings.signal

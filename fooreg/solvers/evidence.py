@@ -49,7 +49,7 @@ def neighbourhoods(Z: Floats) -> list[Ints]:
 
 
 def learn(blocks: Sequence[tuple[Floats, Floats]], shape: Shape) -> Settings:
-    """The most probable settings, with a prior that draws the features' stretches towards each other."""
+    """The most probable settings, under a prior that draws the stretches towards each other."""
     features = blocks[0][0].shape[1]
     precision = np.repeat([OWN_SPREAD, SHARED_SPREAD], [features, 4]) ** -2
 

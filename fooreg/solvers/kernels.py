@@ -37,7 +37,8 @@ def kernel_values(A: Floats, B: Floats, shape: Shape = "rbf") -> Floats:
     if shape == "rbf":
         return decay(values)
     polynomial = 1 + np.sqrt(values, out=values)
-    return np.multiply(decay(values), polynomial, out=values)
+    np.multiply(decay(values), polynomial, out=values)
+    return values
 
 
 def _exact_distances(A: Floats, B: Floats, metric: str) -> Floats:

@@ -10,7 +10,7 @@ from fooreg.tuning.space import Space
 from fooreg.tuning.tuner import Steps, Tuner
 
 MOST_POINTS = 10**6
-POINTS_AT_A_TIME = 50_000
+POINTS_AT_A_TIME = 200_000  # the more, the fewer times a basis is built anew
 
 
 class Grid(Tuner):

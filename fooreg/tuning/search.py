@@ -108,7 +108,7 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
                 for value in axis.examples:
                     check({name: value})
         with at("tuner"):
-            return space, *_make_tuner(self.tuner, space, rng)
+            return space, *make_tuner(self.tuner, space, rng)
 
     def _splits(
         self, X: Floats, y: Floats, groups: ArrayLike | None, rng: np.random.Generator
@@ -132,7 +132,7 @@ def random_folds(
     return [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(count)]
 
 
-def _make_tuner(
+def make_tuner(
     spec: str | Mapping[str, Any], space: Space, rng: np.random.Generator
 ) -> tuple[Any, int]:
     """The tuner and its budget of evaluations."""

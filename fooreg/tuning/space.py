@@ -89,6 +89,17 @@ class Space:
         counts = [len(axis.values or ()) for axis in self.axes.values()]
         return math.prod(counts) or None
 
+    @cached_property
+    def cells(self) -> Floats:
+        """For each parameter, the width in the cube of one listed value; 0 for a range."""
+        return np.array([isinstance(a, Listed) and 1 / len(a.values) for a in self.axes.values()])
+
+    def snap(self, points: Floats) -> Floats:
+        """The points moved into the cube, and to the middles of their listed values' cells."""
+        points, listed = points.clip(0, 1 - 1e-12), self.cells > 0
+        points[:, listed] = (points[:, listed] // self.cells[listed] + 0.5) * self.cells[listed]
+        return points
+
     def decode(self, points: Floats) -> list[Candidate]:
         """A candidate for each row of points. A point outside the cube moves to its surface."""
         columns = np.atleast_2d(points).clip(0, 1).T

@@ -63,7 +63,7 @@ class Warp(Frozen):
 
     def __call__(self, X: Floats, reach: float = 0.0) -> Floats:
         held = X[:, self.column].clip(self.low - reach, self.high + reach)
-        straight = (held - self.centre) / self.width
+        straight: Floats = (held - self.centre) / self.width
         return np.arcsinh(straight) if self.bent else straight
 
 
