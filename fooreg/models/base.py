@@ -47,8 +47,11 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self.function_.render(names, style)
 
     def _inputs(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return _writable(validate_data(self, X, dtype=np.float64, order="C", reset=False))
+        unnamed = hasattr(self, "function_") and not hasattr(self, "feature_names_in_")
+        if not (unnamed and _is_clean(X, 2) and X.shape[1] == self.n_features_in_):
+            check_is_fitted(self)
+            X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        return _writable(X)
 
 
 def training_arrays(estimator: Any, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

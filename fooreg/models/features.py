@@ -8,7 +8,7 @@ from fooreg.arrays import Floats
 from fooreg.models.functions import Function
 from fooreg.models.functions.formula import Formula
 from fooreg.models.functions.kernel import Expansion, KernelModel
-from fooreg.solvers.low_rank import pivoted_cholesky
+from fooreg.solvers.low_rank import Nystrom, pivoted_cholesky
 
 
 class RankWarning(UserWarning):
@@ -37,7 +37,10 @@ class KernelColumns(Inputs):
 
     def factor(self, tolerance: float) -> Floats:
         """L, with K = L L'. `weights` carries coefficients on L over to `values`."""
-        L, self.nystrom = pivoted_cholesky(self.kernel.centres, tolerance)
+        return self.adopt(*pivoted_cholesky(self.kernel.centres, tolerance))
+
+    def adopt(self, L: Floats, nystrom: Nystrom) -> Floats:
+        self.nystrom = nystrom
         centres = self.kernel.centres[self.nystrom.pivots]
         self.kernel = self.kernel.model_copy(update={"centres": centres})
         if share := self.nystrom.unexplained:
@@ -55,5 +58,7 @@ class KernelColumns(Inputs):
         return self.nystrom.pivot_weights(coefficients)
 
     def function(self, weights: Floats, intercept: float) -> Function:
-        kernel = self.kernel.model_copy(update={"weights": weights})
-        return KernelModel(intercept=intercept, expansions=(kernel,))
+        used = np.flatnonzero(weights)
+        update = {"weights": weights[used], "centres": self.kernel.centres[used]}
+        expansions = (self.kernel.model_copy(update=update),) if len(used) else ()
+        return KernelModel(intercept=intercept, expansions=expansions)

@@ -6,6 +6,7 @@ from fooreg.arrays import Floats
 from fooreg.models.base import Regressor
 from fooreg.models.functions import Function
 from fooreg.models.functions.formula import Formula
+from fooreg.models.scaled import affine
 
 
 class OLS(Regressor):
@@ -16,10 +17,10 @@ class OLS(Regressor):
     """
 
     def _fit(self, X: Floats, y: Floats) -> Function:
-        low, span = X.min(axis=0), np.ptp(X, axis=0)
-        span[span == 0] = 1
-        scaled = (X - low) / span
-        means = scaled.mean(axis=0)
-        scaled -= means
-        slopes = np.linalg.lstsq(scaled, y - y.mean(), rcond=1e-10)[0] / span
+        low, span = affine(X, "minmax")
+        columns = np.subtract(X.T, low[:, None], order="C")
+        columns /= span[:, None]
+        means = columns.mean(axis=1)
+        columns -= means[:, None]
+        slopes = np.linalg.lstsq(columns.T, y - y.mean(), rcond=1e-10)[0] / span
         return Formula.linear(slopes, y.mean() - slopes @ (low + means * span))

@@ -10,12 +10,14 @@ from fooreg.arrays import Floats
 from fooreg.models.base import Regressor
 from fooreg.models.features import Inputs, KernelColumns
 from fooreg.models.functions import Function
-from fooreg.models.paths import Fold, Params, SharedBasisPath
+from fooreg.models.paths import Fold, Params, Problem, SharedBasisPath
 from fooreg.names import NonNegative, Positive
-from fooreg.solvers.bases import centred
+from fooreg.solvers.bases import Basis, centred, kernel_matrix
 from fooreg.solvers.hinge_path import HingePath
+from fooreg.solvers.low_rank import pivoted_cholesky
 
 KERNEL_TOLERANCE = 1e-9
+FEWEST_FACTOR_ROWS, MOST_MATRIX_ROWS = 1500, 6000
 BASIS_OF = itemgetter("kernel", "gamma")
 
 
@@ -41,11 +43,11 @@ class SVR(Regressor):
         self.gamma = gamma
 
     def _fit(self, X: Floats, y: Floats) -> Function:
-        problem = _Problem(X, y, *BASIS_OF(vars(self)))
+        problem = _problem(X, y, *BASIS_OF(vars(self)))
         return problem.features.function(*problem.solve(self.C, self.epsilon))
 
     def held_out_path(self, folds: Sequence[Fold]) -> SharedBasisPath:
-        return _Path(self, folds, _Problem)
+        return _Path(self, folds, _problem)
 
 
 class _Path(SharedBasisPath):
@@ -57,16 +59,42 @@ class _Path(SharedBasisPath):
         return self.solved(*self.order(params))
 
 
-class _Problem:
-    def __init__(self, X: Floats, y: Floats, kernel: str, gamma: float) -> None:
-        self.features = features = Inputs() if kernel == "linear" else KernelColumns(X, gamma)
-        if isinstance(features, KernelColumns):
-            X = features.factor(KERNEL_TOLERANCE)
-        self.basis = centred(X)
-        self.median = float(np.median(y))
-        y = y - self.median
-        self.path = HingePath(self.basis.B, y, float(np.abs(y).mean()), two_sided=True)
+def _problem(X: Floats, y: Floats, kernel: str, gamma: float) -> Problem:
+    """On the inputs, on a factor of the kernel matrix if that is much smaller, or on the matrix."""
+    if kernel == "linear":
+        return _OnBasis(Inputs(), centred(X), y)
+    features = KernelColumns(X, gamma)
+    if len(X) > MOST_MATRIX_ROWS:
+        return _OnBasis(features, centred(features.factor(KERNEL_TOLERANCE)), y)
+    if len(X) > FEWEST_FACTOR_ROWS:
+        L, nystrom = pivoted_cholesky(features.kernel.centres, KERNEL_TOLERANCE, cap=len(X) // 6)
+        if not nystrom.unexplained:
+            return _OnBasis(features, centred(features.adopt(L, nystrom)), y)
+    return _OnMatrix(features, y)
+
+
+def _tube(B: Floats, y: Floats, kernel: bool) -> tuple[HingePath, float]:
+    """The path for the target less its median, and that median."""
+    median = float(np.median(y))
+    y = y - median
+    return HingePath(B, y, float(np.abs(y).mean()), two_sided=True, kernel=kernel), median
+
+
+class _OnBasis:
+    def __init__(self, features: Inputs, basis: Basis, y: Floats) -> None:
+        self.features, self.basis = features, basis
+        self.path, self.median = _tube(basis.B, y, kernel=False)
 
     def solve(self, C: float, epsilon: float) -> tuple[Floats, float]:
         coefficients, intercept = self.basis.coefficients(self.path.solve(C, epsilon))
         return self.features.weights(coefficients), intercept + self.median
+
+
+class _OnMatrix:
+    def __init__(self, features: KernelColumns, y: Floats) -> None:
+        self.features: Inputs = features
+        self.path, self.median = _tube(kernel_matrix(features.kernel.centres), y, kernel=True)
+
+    def solve(self, C: float, epsilon: float) -> tuple[Floats, float]:
+        z = self.path.solve(C, epsilon)
+        return -self.path.multipliers, z[-1] * self.path.B[0, -1] + self.median

@@ -7,9 +7,11 @@ import numpy as np
 from scipy.linalg import blas, cholesky, lapack
 
 from fooreg.arrays import Floats
+from fooreg.solvers.kernels import kernel_values
 
 # A free intercept is approached through a weak penalty: this many times weaker than the rest.
 INTERCEPT_WEIGHT = 100
+BLOCK_ROWS = 128  # a block's kernel values stay in the cache
 
 
 class Basis(NamedTuple):
@@ -28,6 +30,15 @@ def centred(features: Floats) -> Basis:
     B, means = _centred_with_spare_column(features)
     B[:, -1] = np.sqrt(INTERCEPT_WEIGHT * np.vdot(B, B) / len(B)) or 1.0
     return Basis(B, means, np.asarray)
+
+
+def kernel_matrix(rows: Floats) -> Floats:
+    """The same problem as `centred`, with the RBF kernel matrix in place of its factor."""
+    B = np.empty((len(rows), len(rows) + 1))
+    for start in range(0, len(rows), BLOCK_ROWS):
+        B[start : start + BLOCK_ROWS, :-1] = kernel_values(rows[start : start + BLOCK_ROWS], rows)
+    B[:, -1] = np.sqrt(INTERCEPT_WEIGHT)
+    return B
 
 
 def whitened_inputs(X: Floats, ridge: float) -> Basis:

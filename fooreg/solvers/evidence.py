@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.linalg import blas, lapack
 from scipy.optimize import minimize
 
 from fooreg.arrays import Floats, Ints
+from fooreg.solvers.compiler import njit
 from fooreg.solvers.kernels import Shape, decay, squared_distances
 
 STEPS = 35

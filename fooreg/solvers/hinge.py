@@ -8,14 +8,17 @@ z = -B'a. At the optimum a row beyond the tube has its multiplier at a limit, a 
 zero, and the few *free* rows, at most one for each column of B, sit on the tube's edge. Rows
 that break this are freed one at a time, and a Newton step on the free multipliers puts them
 back on the edge. A Cholesky factor of the free rows' Gram matrix is kept up to date throughout.
+
+B enters only through inner products of its rows. So where B would have about as many columns as
+rows, a kernel matrix can stand in for all but its last column, and z then holds the fitted values.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from fooreg.arrays import Floats, Ints
+from fooreg.solvers.compiler import njit
 
 compiled = njit(cache=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
 inlined = njit(inline="always")
@@ -24,14 +27,18 @@ inlined = njit(inline="always")
 DAMPING = 1e-13
 # A round frees only the rows whose violation is at least this share of the worst.
 WORTH_FREEING = 0.15
+# A row's squared distance from the free rows' span, above which it barely moves them.
+LOOSELY_TIED = 0.02
 MOST_ROUNDS = 20_000
 SOLVED, UNFINISHED, INTERCEPT_ADRIFT = range(3)
 
 
-class Loss(NamedTuple):
+class Problem(NamedTuple):
     epsilon: float
     low: float
     high: float
+    intercept: bool  # B's last column is constant, and its coefficient is not penalised
+    kernel: bool  # B's other columns are a kernel matrix
 
 
 class FreeRows(NamedTuple):
@@ -47,7 +54,9 @@ class FreeRows(NamedTuple):
 
 
 @inlined
-def _dot(B: Floats, row: int, z: Floats) -> float:
+def _dot(B: Floats, row: int, z: Floats, problem: Problem) -> float:
+    if problem.kernel:
+        return z[row] + B[row, -1] * z[-1]  # type: ignore[no-any-return]
     total = 0.0
     for column in range(B.shape[1]):
         total += B[row, column] * z[column]
@@ -61,9 +70,9 @@ def _subtract(z: Floats, amount: float, B: Floats, row: int) -> None:
 
 
 @inlined
-def _violation(r: float, a: float, loss: Loss) -> tuple[float, bool]:
+def _violation(r: float, a: float, problem: Problem) -> tuple[float, bool]:
     """How far a row is from optimal (negative: its slack), and whether `a` should rise."""
-    epsilon, low, high = loss
+    epsilon, low, high = problem.epsilon, problem.low, problem.high
     rise = r - (epsilon if a >= 0 else -epsilon) if a < high else -1e300
     fall = (epsilon if a > 0 else -epsilon) - r if a > low else -1e300
     return max(rise, fall), rise > fall
@@ -71,16 +80,16 @@ def _violation(r: float, a: float, loss: Loss) -> tuple[float, bool]:
 
 @compiled
 def _free(
-    free: FreeRows, size: int, B: Floats, row: int, r: float, above: bool, loss: Loss
+    free: FreeRows, size: int, B: Floats, row: int, r: float, above: bool, problem: Problem
 ) -> None:
     """Append a row to the factor, aiming it at the tube's upper or lower edge."""
     R, column = free.factor, free.step
-    free.floor[size], free.ceiling[size] = (0.0, loss.high) if above else (loss.low, 0.0)
-    distance = r - loss.epsilon if above else r + loss.epsilon
+    free.floor[size], free.ceiling[size] = (0.0, problem.high) if above else (problem.low, 0.0)
+    distance = r - problem.epsilon if above else r + problem.epsilon
     own = B[row]
     for j in range(size):
-        column[j] = _dot(B, free.rows[j], own)
-    norm = _dot(B, row, own)
+        column[j] = _dot(B, free.rows[j], own, problem)
+    norm = _dot(B, row, own, problem)
     rest = norm * (1 + DAMPING)
     for j in range(size):
         entry = column[j] / R[j, j]
@@ -160,7 +169,7 @@ def _scattered(rows: int) -> Ints:
 
 
 @compiled
-def _sweep(B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats, tolerance: float) -> bool:
+def _sweep(B: Floats, y: Floats, problem: Problem, a: Floats, z: Floats, tolerance: float) -> bool:
     """Coordinate descent, for as long as it converges fast. Returns whether it has finished."""
     watched, violations = _scattered(len(y)), np.empty(len(y))
     count, last, before_last = len(y), np.inf, np.inf
@@ -168,14 +177,14 @@ def _sweep(B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats, tolerance: fl
         worst = 0.0
         for at in range(count):
             row = watched[at]
-            violations[at], rise = _violation(_dot(B, row, z) - y[row], a[row], loss)
+            violations[at], rise = _violation(_dot(B, row, z, problem) - y[row], a[row], problem)
             if violations[at] > tolerance:
                 worst = max(worst, violations[at])
-                step = violations[at] / _dot(B, row, B[row])
+                step = violations[at] / _dot(B, row, B[row], problem)
                 if rise:
-                    new = min(a[row] + step, loss.high if a[row] >= 0 else 0.0)
+                    new = min(a[row] + step, problem.high if a[row] >= 0 else 0.0)
                 else:
-                    new = max(a[row] - step, loss.low if a[row] <= 0 else 0.0)
+                    new = max(a[row] - step, problem.low if a[row] <= 0 else 0.0)
                 _subtract(z, new - a[row], B, row)
                 a[row] = new
         if worst == 0 and count == len(y):
@@ -190,12 +199,12 @@ def _sweep(B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats, tolerance: fl
 
 
 @compiled
-def _restart(free: FreeRows, B: Floats, y: Floats, loss: Loss, a: Floats, z: Floats) -> int:
+def _restart(free: FreeRows, B: Floats, y: Floats, problem: Problem, a: Floats, z: Floats) -> int:
     """Free the rows whose multipliers are off their limits, and settle them."""
     size = 0
     for row in range(len(y)):
-        if loss.low < a[row] < loss.high and a[row] != 0 and size < len(free.rows) - 1:
-            _free(free, size, B, row, _dot(B, row, z) - y[row], a[row] > 0, loss)
+        if problem.low < a[row] < problem.high and a[row] != 0 and size < len(free.rows) - 1:
+            _free(free, size, B, row, _dot(B, row, z, problem) - y[row], a[row] > 0, problem)
             size += 1
     return _settle(free, size, B, a, z)
 
@@ -224,27 +233,25 @@ def _unbalanced(B: Floats, a: Floats, tolerance: float) -> bool:
 
 
 @compiled
-def _descend(
-    B: Floats, y: Floats, loss: Loss, intercept: bool, a: Floats, z: Floats, tolerance: float
-) -> int:
+def _descend(B: Floats, y: Floats, problem: Problem, a: Floats, z: Floats, tolerance: float) -> int:
     """Free the violating rows, round by round, until there are none."""
     rows, room = len(y), min(len(y), B.shape[1]) + 2
     space = np.empty((room + 5, room))
     free = FreeRows(
         np.empty(room, np.int64), space[5:], space[0], space[1], space[2], space[3], space[4]
     )
-    if intercept:
+    if problem.intercept:
         z[-1] -= a.sum() * B[0, -1]
-    size = _restart(free, B, y, loss, a, z)
+    size = _restart(free, B, y, problem, a, z)
     watched, violations, count = _scattered(rows), np.empty(rows), rows
     for _ in range(MOST_ROUNDS):
         worst = 0.0
         for at in range(count):
             row = watched[at]
-            violations[at] = _violation(_dot(B, row, z) - y[row], a[row], loss)[0]
+            violations[at] = _violation(_dot(B, row, z, problem) - y[row], a[row], problem)[0]
             worst = max(worst, violations[at])
         if worst <= tolerance:
-            unbalanced = intercept and _unbalanced(B, a, tolerance)
+            unbalanced = problem.intercept and _unbalanced(B, a, tolerance)
             if unbalanced and size:
                 size = _shift_intercept(free, size, B, a, z)
             elif count < rows:
@@ -252,14 +259,14 @@ def _descend(
             else:
                 return INTERCEPT_ADRIFT if unbalanced else SOLVED
             continue
-        threshold, kept = max(WORTH_FREEING * worst, tolerance), 0
+        threshold, kept, waiting = max(WORTH_FREEING * worst, tolerance), 0, False
         for at in range(count):
             row = watched[kept] = watched[at]
             kept += violations[at] > -worst  # a row with more slack is set aside until the end
             if violations[at] <= threshold:
                 continue
-            r = _dot(B, row, z) - y[row]
-            violation, rise = _violation(r, a[row], loss)
+            r = _dot(B, row, z, problem) - y[row]
+            violation, rise = _violation(r, a[row], problem)
             if violation <= threshold:
                 continue
             for j in range(size):
@@ -267,9 +274,20 @@ def _descend(
                     _fix(free, size, j)
                     size -= 1
                     break
-            _free(free, size, B, row, r, a[row] > 0 or (a[row] == 0 and rise), loss)
-            size = _settle(free, size + 1, B, a, z)
+            _free(free, size, B, row, r, a[row] > 0 or (a[row] == 0 and rise), problem)
+            size += 1
+            # A loosely tied row that will stay free can be settled together with the next ones.
+            own = free.factor[size - 1, size - 1]
+            waiting = (
+                problem.kernel
+                and own**2 > LOOSELY_TIED
+                and abs(free.pull[size - 1]) < own * problem.high
+            )
+            if not waiting:
+                size = _settle(free, size, B, a, z)
         count = kept
+        if waiting:
+            size = _settle(free, size, B, a, z)
     return UNFINISHED
 
 
@@ -277,21 +295,17 @@ def _descend(
 def solve(
     B: Floats,
     y: Floats,
-    limits: tuple[float, float, float],
-    intercept: bool,
+    fields: tuple[float, float, float, bool, bool],
     a: Floats,
     z: Floats,
     tolerance: float,
 ) -> int:
-    """Improve a and z in place until no row's violation exceeds the tolerance.
-
-    `limits` holds epsilon, low and high. With `intercept`, the last column of B is constant and
-    its coefficient is free, which ties the multipliers together and makes sweeps useless.
-    """
-    loss = Loss(*limits)
-    if not intercept and _sweep(B, y, loss, a, z, tolerance):
+    """Improve a and z in place until no row's violation exceeds the tolerance."""
+    problem = Problem(*fields)  # Numba is slow to take a named tuple from Python
+    # An intercept ties the multipliers together, so that none can move alone.
+    if not problem.intercept and _sweep(B, y, problem, a, z, tolerance):
         return SOLVED
-    return _descend(B, y, loss, intercept, a, z, tolerance)
+    return _descend(B, y, problem, a, z, tolerance)
 
 
 @compiled

@@ -29,17 +29,19 @@ class Solution(NamedTuple):
 class HingePath:
     """A two-sided loss with a free intercept (SVR), or a one-sided loss without (a TSVR bound)."""
 
-    def __init__(self, B: Floats, y: Floats, spread: float, two_sided: bool) -> None:
-        self.B, self.y, self.two_sided = B, y, two_sided
+    def __init__(
+        self, B: Floats, y: Floats, spread: float, two_sided: bool, kernel: bool = False
+    ) -> None:
+        self.B, self.y, self.two_sided, self.kernel = B, y, two_sided, kernel
         self.spread = spread or 1.0
         self.starts: deque[Solution] = deque(maxlen=STARTS_KEPT)
 
     def solve(self, C: float, epsilon: float = 0.0) -> Floats:
         C, epsilon, two_sided = float(C), float(epsilon), self.two_sided
-        limits, tolerance = (epsilon, -C if two_sided else 0.0, C), TOLERANCE * self.spread
+        problem = (epsilon, -C if two_sided else 0.0, C, two_sided, self.kernel)
         a, z = self._start(C, epsilon)
         for _ in range(MOST_INTERCEPT_JUMPS):
-            outcome = hinge.solve(self.B, self.y, limits, two_sided, a, z, tolerance)
+            outcome = hinge.solve(self.B, self.y, problem, a, z, TOLERANCE * self.spread)
             if outcome != hinge.INTERCEPT_ADRIFT:
                 break
             self._centre_intercept(z, epsilon)
@@ -56,7 +58,7 @@ class HingePath:
 
     def _centre_intercept(self, z: Floats, epsilon: float) -> None:
         """The midpoint of the best intercepts for these weights, whatever the start was."""
-        gaps = self.y - self.B @ z
+        gaps = self.y - (z[:-1] + z[-1] * self.B[0, -1] if self.kernel else self.B @ z)
         z[-1] += np.median([gaps - epsilon, gaps + epsilon]) / self.B[0, -1]
 
     def _start(self, C: float, epsilon: float) -> tuple[Floats, Floats]:

@@ -34,9 +34,11 @@ def rank_cap(rows: int) -> int:
     return min(rows, HIGHEST_RANK, max(LOWEST_CAP, MOST_ENTRIES // rows))
 
 
-def pivoted_cholesky(X: Floats, tolerance: float, shape: Shape = "rbf") -> tuple[Floats, Nystrom]:
+def pivoted_cholesky(
+    X: Floats, tolerance: float, shape: Shape = "rbf", cap: int | None = None
+) -> tuple[Floats, Nystrom]:
     """Add pivots, a block at a time, until no diagonal entry of K - L L' exceeds the tolerance."""
-    rows, cap = len(X), rank_cap(len(X))
+    rows, cap = len(X), cap or rank_cap(len(X))
     L = np.empty((rows, cap), order="F")
     pivots = np.empty(cap, np.int64)
     left, rank = np.ones(rows), 0

@@ -7,9 +7,9 @@ of it lies outside that basis, so a step sweeps the rows for the two new basis v
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from fooreg.arrays import Floats, Ints
+from fooreg.solvers.compiler import njit
 
 MOST_KNOTS = 500  # tried for one input under one parent
 DEPENDENT = 1e-10  # of a squared norm, left outside the basis

@@ -1,9 +1,9 @@
 """Products of powers, and how well a sum of them can fit a target: the inner loop of PSR."""
 
 import numpy as np
-from numba import njit
 
 from fooreg.arrays import Floats, Ints
+from fooreg.solvers.compiler import njit
 
 BLOCK = 256  # rows at a time, so that a block's inputs and terms stay in the fastest cache
 STRIDE = 32  # rows that the vector loops take at a time

@@ -8,9 +8,9 @@ coefficients, then the exponents that are not zero, row by row.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from fooreg.arrays import Floats, Ints
+from fooreg.solvers.compiler import njit
 
 FAST = {"contract", "reassoc", "nsz"}
 JITTER = 1e-11  # of a diagonal, which keeps identical terms solvable

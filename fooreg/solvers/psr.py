@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fooreg.arrays import Floats
+from fooreg.solvers.compiler import njit
 from fooreg.solvers.monomials import add_errors, in_blocks
 from fooreg.solvers.swarm import swarm_step
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from numba import njit
 from numpy.typing import NDArray
 
 from fooreg.arrays import Floats
+from fooreg.solvers.compiler import njit
 
 
 @njit(cache=True)

@@ -82,6 +82,13 @@ def test_svr_on_real_sets(name, kernel):
         assert_svr_agrees(*scaled_rows(name, 300), C, epsilon, kernel)
 
 
+@pytest.mark.parametrize("gamma", [0.01, 0.5, 30])
+def test_svr_on_a_factor_and_on_the_whole_matrix(gamma):
+    X, y = scaled_rows("abalone", 2000)
+    ours, theirs = SVR(gamma=gamma).fit(X, y), svm.SVR(gamma=gamma, tol=1e-6).fit(X, y)
+    assert np.abs(ours.predict(X) - theirs.predict(X)).max() < 1e-4 * y.std()
+
+
 @kernels
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_svr_on_awkward_problems(kind, kernel):
