@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fooreg.arrays import Floats
@@ -61,6 +62,7 @@ def training_arrays(estimator: Any, X: ArrayLike, y: ArrayLike) -> tuple[Floats,
         vars(estimator).pop("feature_names_in_", None)
     else:
         X, y = validate_data(estimator, X, y, dtype=np.float64, order="C", y_numeric=True)
+        assert_all_finite(y, input_name="y")  # None among objects has only now become NaN
     return _writable(X), _writable(y)
 
 

@@ -46,9 +46,9 @@ class Path:
 
 
 def path_of(model: Any, folds: Sequence[Fold]) -> Path:
-    # Some of scikit-learn's models have a `path` that means something else.
-    offered = getattr(model, "held_out_path", None)
-    return offered(folds) if offered else Path(model, folds)
+    # An inherited path would tune the parent class, whatever the subclass does differently.
+    offered = "held_out_path" in vars(type(model))
+    return model.held_out_path(folds) if offered else Path(model, folds)
 
 
 class Problem(Protocol):

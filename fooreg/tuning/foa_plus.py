@@ -34,7 +34,7 @@ class FOAPlus(Tuner):
         super().__init__(space, rng)
         self.population, self.evaluations = population, evaluations
         self.places, self.losses = np.empty((0, len(space.names))), np.empty(0)
-        self.seen: set[tuple[object, ...]] = set()
+        self.seen: set[object] = set()
 
     def steps(self) -> Steps:
         dimensions, scouts = len(self.space.names), int(SCOUTS * self.evaluations) + 1
@@ -77,7 +77,7 @@ class FOAPlus(Tuner):
         """Evaluate the first flies that are somewhere new. Returns how many there were."""
         new: dict[int, Candidate] = {}
         for at, candidate in enumerate(self.space.decode(flies)):
-            if len(new) < most and (key := tuple(candidate.values())) not in self.seen:
+            if len(new) < most and (key := self.space.key(candidate)) not in self.seen:
                 self.seen.add(key)
                 new[at] = candidate
         if new:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from operator import itemgetter
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.utils import _safe_indexing
 
 from fooreg.arrays import Floats, Ints
 from fooreg.models.paths import Fold, path_of
 from fooreg.tuning.metrics import HIGHER_IS_BETTER, METRICS
-from fooreg.tuning.space import Candidate
+from fooreg.tuning.space import Candidate, Space
 
 # Losses are rounded to about eight digits, so that what differs only by rounding error ties, on
 # any processor. Of tied candidates, the first one evaluated wins.
@@ -21,16 +22,17 @@ class Objective:
     def __init__(
         self,
         model: Any,
-        names: Sequence[str],
-        X: Floats,
+        space: Space,
+        X: Any,
         y: Floats,
         splits: Sequence[tuple[Ints, Ints]],
         metric: str,
     ) -> None:
-        self.path = path_of(model, [Fold(X[fit], y[fit], X[held]) for fit, held in splits])
+        rows = X.__getitem__ if isinstance(X, np.ndarray) else partial(_safe_indexing, X)
+        self.path = path_of(model, [Fold(rows(fit), y[fit], rows(held)) for fit, held in splits])
         self.actual = y[np.concatenate([held for _, held in splits])]
         self.metric, self.sign = METRICS[metric], -1 if metric in HIGHER_IS_BETTER else 1
-        self.key = itemgetter(*names)
+        self.key = space.key
         self.losses: dict[Any, float] = {}
         self.evaluations = 0
         self.best: Candidate | None = None

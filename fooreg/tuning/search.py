@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin, clone
 from sklearn.model_selection import check_cv
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d, indexable
 
 from fooreg.arrays import Floats, Ints
 from fooreg.errors import UserError, at, unknown
-from fooreg.models.base import training_arrays
+from fooreg.models.base import Regressor, training_arrays
+from fooreg.models.scaled import Scaled
 from fooreg.names import check_options, find_class, options_of
 from fooreg.tuning import TUNERS
 from fooreg.tuning.metrics import METRICS
@@ -25,7 +26,7 @@ MOST_POPULATION = 10**5
 class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Chooses an estimator's parameters by the metric of their pooled out-of-fold predictions.
 
-    `tuner` is a name, or a mapping with `name`, the tuner's options and, as a budget,
+    `tuner` is a name, a class, or a mapping with `name`, the tuner's options and, as a budget,
     `evaluations`. `cv` is a number of shuffled folds, a scikit-learn splitter, or a list of splits.
 
     >>> from fooreg import SVR
@@ -39,7 +40,7 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
         self,
         estimator: Any,
         space: Mapping[str, Any],
-        tuner: str | Mapping[str, Any] = "grid",
+        tuner: str | type | Mapping[str, Any] = "grid",
         cv: Any = 5,
         metric: str = "rmse",
         refit: bool = True,
@@ -61,9 +62,13 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
         """With `groups`, each fold holds out whole groups."""
         fold_rng, tuner_rng = np.random.default_rng(self._seed()).spawn(2)
         space, tuner, budget = self._prepare(tuner_rng)
-        inputs, target = training_arrays(self, X, y)
+        inputs: Any
+        if isinstance(self.estimator, Regressor | Scaled):
+            inputs, target = training_arrays(self, X, y)
+        else:  # a pipeline may want names, text or missing values
+            inputs, target = indexable(X, column_or_1d(y, dtype=np.float64))
         splits = self._splits(inputs, target, groups, fold_rng)
-        objective = Objective(self.estimator, space.names, inputs, target, splits, self.metric)
+        objective = Objective(self.estimator, space, inputs, target, splits, self.metric)
         history: dict[int, tuple[int, int, float]] = {}
         while objective.evaluations < budget and len(candidates := tuner.ask()):
             allowed = candidates[: budget - objective.evaluations]
@@ -114,7 +119,9 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
         self, X: Floats, y: Floats, groups: ArrayLike | None, rng: np.random.Generator
     ) -> list[tuple[Ints, Ints]]:
         if not isinstance(self.cv, int | np.integer):
-            return list(check_cv(self.cv).split(X, y, groups))
+            if splits := list(check_cv(self.cv).split(X, y, groups)):
+                return splits
+            raise UserError("cv holds no splits")
         return random_folds(len(y), int(self.cv), rng, groups)
 
 
@@ -133,17 +140,17 @@ def random_folds(
 
 
 def make_tuner(
-    spec: str | Mapping[str, Any], space: Space, rng: np.random.Generator
+    spec: str | type | Mapping[str, Any], space: Space, rng: np.random.Generator
 ) -> tuple[Any, int]:
     """The tuner and its budget of evaluations."""
-    options: dict[str, Any] = {"name": spec} if isinstance(spec, str) else dict(spec)
-    name, budget = str(options.pop("name", "")), options.pop("evaluations", None)
-    cls = find_class("tuner", name, TUNERS)
+    options: dict[str, Any] = dict(spec) if isinstance(spec, Mapping) else {"name": spec}
+    name, budget = options.pop("name", ""), options.pop("evaluations", None)
+    cls = name if isinstance(name, type) else find_class("tuner", str(name), TUNERS)
     if not hasattr(cls, "ask") or not hasattr(cls, "tell"):
         raise UserError(f"{name!r} needs the methods ask() and tell(candidates, losses)")
     valid = options_of(cls)
     if budget is not None:
-        if not isinstance(budget, int) or budget < 1:
+        if not isinstance(budget, int | np.integer) or budget < 1:
             raise UserError(f"evaluations should be a whole number above 0, not {budget!r}")
         # The budget ends the search, unless the user has set an earlier end.
         options = {end: budget for end in ("evaluations", "generations") if end in valid} | options
@@ -154,6 +161,6 @@ def make_tuner(
         if options.get("population", 0) > MOST_POPULATION:
             raise UserError(f"population should be at most {MOST_POPULATION:,}")
     try:
-        return cls(space, rng, **options), budget or sys.maxsize
+        return cls(space, rng, **options), int(budget or sys.maxsize)
     except TypeError as error:
         raise UserError(f"cannot make {name!r}: {error}") from error

@@ -1,10 +1,11 @@
 """Search spaces: what each parameter may be, and where that lies in the unit cube."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,8 @@ class Space:
     """Decodes points of the unit cube, so that a tuner needs no code for kinds of parameter."""
 
     def __init__(self, spec: Mapping[str, Any]) -> None:
+        if not isinstance(spec, Mapping):
+            raise UserError("give one mapping from each parameter's name to its values")
         if not spec:
             raise UserError("the space is empty: name at least one parameter to search")
         self.axes: dict[str, Listed | Range] = {}
@@ -82,6 +85,11 @@ class Space:
             with at(name):
                 self.axes[name] = _axis(form)
         self.names = list(self.axes)
+        # What tells candidates apart. Python takes 1, 1.0 and True as one; a model may not.
+        values = itemgetter(*self.names)
+        self.key: Callable[[Candidate], Hashable] = values
+        if any(len(set(axis.examples)) < len(axis.examples) for axis in self.axes.values()):
+            self.key = lambda candidate: repr(values(candidate))
 
     @property
     def size(self) -> int | None:

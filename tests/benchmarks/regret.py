@@ -37,7 +37,7 @@ def all_losses(X, y, space, seed):
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(y))[:ROWS]
     folds = random_folds(len(rows), 5, rng)
-    objective = Objective(Scaled(TSVR()), space.names, X[rows], y[rows], folds, "rmse")
+    objective = Objective(Scaled(TSVR()), space, X[rows], y[rows], folds, "rmse")
     points = product(*(axis.values for axis in space.axes.values()))
     objective([dict(zip(space.names, point, strict=True)) for point in points])
     return objective.losses

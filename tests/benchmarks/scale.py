@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.scale`: time and peak memory as the rows grow, each in a new process."""
+"""`python -m tests.benchmarks.scale`: time and peak memory of large fits, a process for each."""
 
 import multiprocessing
 import resource

@@ -1,11 +1,18 @@
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeRegressor
 
 from fooreg import SVR, TSVR, SearchCV
 from fooreg.models.paths import Fold, Path, path_of
 from fooreg.models.scaled import Scaled
+from fooreg.tuning.grid import Grid
 from fooreg.tuning.search import random_folds
 from fooreg.tuning.space import Space
 from tests.real_data import scaled_rows
@@ -58,3 +65,27 @@ def test_folds_keep_groups_whole():
     folds = random_folds(50, 3, np.random.default_rng(0), groups)
     assert sorted(np.concatenate([held for _, held in folds])) == list(range(50))
     assert all(set(groups[fit]).isdisjoint(groups[held]) for fit, held in folds)
+
+
+def test_a_pipeline_gets_the_table_as_it_is():
+    table = pd.DataFrame({"feed": [1, 2, np.nan, 4] * 6, "strain": list("abc") * 8})
+    y = table.feed.fillna(2) + 10 * (table.strain == "b")
+    columns = make_column_transformer((SimpleImputer(), ["feed"]), (OneHotEncoder(), ["strain"]))
+    model = make_pipeline(columns, SVR(kernel="linear"))
+    search = SearchCV(model, {"svr__C": [0.01, 10]}, Grid, random_state=0).fit(table, y)
+    assert search.predict(table) == pytest.approx(y, abs=0.5)
+
+
+def test_one_and_one_point_zero_are_two_candidates():
+    model, space = DecisionTreeRegressor(random_state=0), {"max_features": [1, 1.0]}
+    search = SearchCV(model, space, random_state=0).fit(*scaled_rows("airfoil"))
+    assert (search.distinct_, repr(search.best_params_["max_features"])) == (2, "1.0")
+
+
+def test_a_subclass_is_tuned_by_its_own_predictions():
+    class Shifted(SVR):
+        def predict(self, X):
+            return super().predict(X) + 100 * (self.C > 1)
+
+    search = SearchCV(Shifted(), {"C": [1, 64]}, random_state=0).fit(*scaled_rows("slump"))
+    assert search.best_params_ == {"C": 1}
