@@ -12,8 +12,8 @@ from fooreg.tuning.tuner import Steps, Tuner
 
 SCOUTS = 0.2  # the share of the budget that surveys the whole space first
 FLIES_SENT = 25  # near the leaders, and as many again anywhere, for each one that is evaluated
-PARAMETERS_MOVED = 3  # by one flight, on average
-LONGEST_FLIGHT, SHORTEST_FLIGHT = 0.5, 0.02  # in the unit cube
+PARAMETERS_MOVED = 2  # by one flight, on average
+LONGEST_FLIGHT, SHORTEST_FLIGHT = 1.0, 0.02  # in the unit cube
 REMEMBERED = 200  # evaluations that make up the sense of smell
 SHARPNESS, NOISE, CURIOSITY = 2.0, 1e-3, 1.5  # of that sense
 

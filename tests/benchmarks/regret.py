@@ -19,8 +19,17 @@ from fooreg.tuning.objective import Objective
 from fooreg.tuning.search import make_tuner, random_folds
 from fooreg.tuning.space import Space
 
-# foa-plus was developed on the papers' sets, and never on these.
-UNSEEN = ["concrete", "laser", "qsar_fish_toxicity", "real_estate_valuation", "wankara", "wsn_ale"]
+# foa-plus was developed on twelve other sets, and never on these.
+UNSEEN = [
+    "baseball",
+    "ccpp",
+    "mortgage",
+    "plastic",
+    "qsar_aquatic_toxicity",
+    "treasury",
+    "winequality_red",
+    "wizmir",
+]
 BUDGET, ROWS, SPLITS, REPEATS = 200, 150, 3, 5
 C, EPSILON, FEW = {"powers_of_two": [-6, 6]}, [*np.arange(1, 20, 2) / 100, 0.2], [0.01, 0.1, 0.2]
 WIDE = {
