@@ -45,7 +45,9 @@ def fit(**arguments: Any) -> None:
 @click.option("--decimal", type=click.Choice([".", ","]), help="If DATA does not show it.")
 @click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="Of DATA.")
 @click.option("--sheet", metavar="NAME", help="Of a workbook with several.")
-@click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
+@click.option(
+    "--encoding", metavar="NAME", help="Such as cp1250. Standard input is UTF-8 unless told."
+)
 def predict(
     model: Path,
     data: Path,

@@ -1,14 +1,17 @@
 """Batch records: finding their files, settling each source's clock, and joining on time."""
 
 import glob
+import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from fooreg.arrays import Floats, Ints
-from fooreg.data.clock import has_stamps
+from fooreg.data.clock import has_durations, has_stamps
+from fooreg.data.headers import listed
 from fooreg.data.history import LATEST_JOIN, Batch
 from fooreg.data.recipe import Origin, Recipe
 from fooreg.data.table import Table
@@ -16,6 +19,7 @@ from fooreg.errors import UserError
 
 LONGEST_BATCH = 10_000  # hours; a spreadsheet's serial dates lie above
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".gz"}
+_OTHER_UNIT = re.compile(r"[\W_](s|sec|seconds|min|mins|minutes|d|days?)\W*$|^(min|sec|day)", re.I)
 
 
 @dataclass
@@ -72,8 +76,6 @@ def read_clock(table: Table, origin: Origin, labels: pd.Series) -> Record:
     """Read a source's times, and write into `origin` what they show."""
     origin.time = column = table.column(origin.time or "")
     origin.stamps = has_stamps(table, column)
-    if not origin.stamps:
-        table.only_numbers(column)
     hours = origin.hours(table, column)
     if not origin.stamps and (hours > LONGEST_BATCH).any():
         raise UserError(
@@ -81,17 +83,49 @@ def read_clock(table: Table, origin: Origin, labels: pd.Series) -> Record:
             "the batch's start; give its `time_unit` or, if these are dates, format them as dates"
         )
     unread = np.flatnonzero(np.isnan(hours))
-    if origin.stamps and len(unread) and (bad := table.words(column).iloc[unread].notna()).any():
+    if len(unread) and (bad := table.words(column).iloc[unread].notna()).any():
         row = unread[bad.argmax()]
         raise UserError(
-            f"{table.place(row, column)}: {table.frame[column].iloc[row]!r:.40} is not a time "
-            "stamp; correct it, or check `date_order`"
+            f"{table.place(row, column)}: {table.frame[column].iloc[row]!r:.40} is not "
+            + (
+                "a time stamp; correct it, or check `date_order`"
+                if origin.stamps
+                else "a number or h:mm:ss; correct it or, for times of day, make `time` the date"
+            )
         )
     origin.date_order = table.layout.date_order
     record = Record(table, hours, in_order(labels, hours))
+    if not origin.stamps and not origin.time_unit and (doubt := _doubt(record, column)):
+        raise UserError(f"{table.files[0]}, column {column!r}: {doubt}")
+    if (rows := record.rows.get("")) is not None:  # all rows are taken for one batch
+        starts = rows[hours[rows] == hours[rows[0]]]
+        if len(again := starts[1:][np.diff(starts) > 1]):
+            raise UserError(
+                f"{table.place(again[0], column)}: the time starts again; "
+                "name the column that tells the batches apart as `group`"
+            )
     steps = np.concatenate([[], *(np.diff(hours[rows]) for rows in record.rows.values())])
     origin.step = round(float(np.median(steps[steps > 0])), 6) if steps.any() else 0.0
     return record
+
+
+def _doubt(record: Record, column: str) -> str | None:
+    """Why these times may not be the hours since the batch's start."""
+    if not has_durations(record.table, column):
+        is_other = _OTHER_UNIT.search(column)
+        return "give its `time_unit`: seconds, minutes, hours or days" if is_other else None
+    is_odd = (
+        record.hours[rows[0]] > LATEST_JOIN or (np.diff(rows) < 0).any()  # such as at midnight
+        for rows in record.rows.values()
+    )
+    if np.nanmax(record.hours) < 24 and any(is_odd):
+        return (
+            "may be times of day. If so, make `time` a column of dates just before this one; "
+            "if they count from the batch's start, give `time_unit: hours`"
+        )
+    if record.table.words(column).str.count(":").max() == 1:
+        return "give `time_unit: hours` if this is h:mm, or `time_unit: minutes` if it is m:ss"
+    return None
 
 
 def learn_starts(recipe: Recipe, records: dict[int, Record]) -> None:
@@ -150,6 +184,12 @@ def read_columns(
         if each.column is not None and each.origin in origins:
             source = recipe.origins[each.origin].name
             qualified = source and table.find(f"{source}.{each.column}")
+            if not qualified and not table.find(each.column):
+                near = get_close_matches(each.column, table.frame.columns, n=1)
+                raise UserError(
+                    f"{table.files[0]}: lacks the column {each.column!r}, which the model reads; "
+                    + (f"the nearest is {near[0]!r}" if near else f"it has {listed(table.frame)}")
+                )
             readings[each.name] = each.values(table, qualified or table.column(each.column))
     for name in recipe.counters:
         if column := table.find(name):

@@ -13,6 +13,10 @@ from fooreg.errors import UserError
 
 PER_HOUR = {"seconds": 3600.0, "minutes": 60.0, "hours": 1.0, "days": 1 / 24}
 _YEAR_LAST = re.compile(r"(?<!\d)(\d{1,2})[-./](\d{1,2})[-./](\d{4}|\d{2})(?!\d)")
+# 26:30 and 26:30:00, and with days as Python and .NET write them: 1 day, 2:30:00 and 1.02:30:00.
+_DURATION = re.compile(
+    r"^\s*(-?)(?:(\d+)(?: ?d(?:ays?)?,? |\.))?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*$"
+)
 _TIME_OF_DAY = re.compile(r"^\s*\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?$")
 _WHOLE_DATE = re.compile(
     r"\d+[-./]\d+[-./]\d+|\d[-., ]+[^\W\d]{3,}[-., ]+\d|[^\W\d]{3,}\.? \d+,? \d"
@@ -20,11 +24,29 @@ _WHOLE_DATE = re.compile(
 
 
 def has_stamps(table: Table, column: str) -> bool:
-    return _mostly(_WHOLE_DATE, table.frame[column])
+    return _mostly(_WHOLE_DATE, table.frame[column]) and not has_durations(table, column)
 
 
 def has_times_of_day(table: Table, column: str) -> bool:
     return _mostly(_TIME_OF_DAY, table.frame[column])
+
+
+def has_durations(table: Table, column: str) -> bool:
+    return _mostly(_DURATION, table.frame[column])
+
+
+def elapsed_hours(table: Table, column: str, unit: str | None) -> Floats:
+    """From numbers of `unit`, or h:mm:ss. A cell such as 12:30 is 12.5 of `unit`."""
+    per_hour = PER_HOUR[unit or "hours"]
+    values, stray = table.numbers(column)
+    hours = values / per_hour
+    for row, cell in zip(np.flatnonzero(stray), table.frame[column][stray], strict=True):
+        if found := _DURATION.match(cell):
+            sign, days, first, second, third = found.groups()
+            rest = int(first) + int(second) / 60 + float((third or "0").replace(",", ".")) / 3600
+            rest = 24 * int(days or 0) + (rest if days or third else rest / per_hour)
+            hours[row] = -rest if sign else rest
+    return hours
 
 
 def _mostly(pattern: re.Pattern[str], cells: pd.Series) -> bool:

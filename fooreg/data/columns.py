@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
-from fooreg.data.clock import has_stamps, has_times_of_day
-from fooreg.data.headers import find_name, key, require_name
+from fooreg.arrays import Floats
+from fooreg.data.clock import has_durations, has_stamps, has_times_of_day
+from fooreg.data.headers import find_name, key, listed, require_name
 from fooreg.data.recipe import Input, Origin
 from fooreg.data.spec import DatasetSpec
 from fooreg.data.table import Table
@@ -18,7 +19,11 @@ MOST_LEVELS_UNASKED = 30
 AGE = "age"
 # Such as <0.1, 5% and 3 kg, or a number with the other decimal mark.
 _DECORATED = re.compile(r"[<>~$€£]? ?-?[\d.,]+( ?[%€]| [^\d\s]{1,6})?")
-_COUNTER_NAMES = {"id", "no", "no.", "nr", "nr.", "#", "index", "row", "column 1", "unnamed: 0"}
+_COUNTER = re.compile(
+    r"(record|sample|lot|batch|run|serial|order|test|trial|row)?[ _]?(id|n[or]\.?|number|#)?"
+    r"|.*[ _]id|index|column 1|unnamed: 0"
+)
+_CODE = re.compile(r"(.*[ _])?(line|type|code|operator|reactor|machine|supplier|site|shift|strain)")
 
 
 class Columns:
@@ -58,6 +63,7 @@ class Columns:
             origin, column = self.places[read]
             self.tables[origin].only_numbers(column)
             inputs.append(Input(name=name, column=column, origin=origin, feature=feature))
+        notes += filter(None, (_remark(each, self.tables[each.origin]) for each in inputs))
         if not inputs:
             raise UserError(" ".join(["no column is left to predict from.", *notes]))
         return inputs
@@ -88,18 +94,38 @@ class Columns:
                 reasons.setdefault(reason, []).append(name)
             else:
                 names.append(name)
+        copies = [name for name in names if self._is_copy(name, target)]
+        if 0 < len(copies) < len(names):  # a lone one is a calibration
+            reasons["the target in another form"] = copies
+            names = [name for name in names if name not in copies]
         for reason, unfit in reasons.items():
             notes.append(f"Left out, unless named in `inputs`: {listed(unfit)} ({reason}).")
         has_clock = self.origins[0].stamps or len(self.tables) > 1
         return [AGE, *names] if has_clock and not find_name(AGE, self.places) else names
+
+    def _is_copy(self, name: str, target: str) -> bool:
+        (origin, column), (lab, measured) = self.places[name], self.places[target]
+        if origin != lab or column == self.origins[origin].time:
+            return False
+        x, y = (self.tables[lab].numbers(each)[0] for each in (column, measured))
+        rows = np.flatnonzero(~np.isnan(x + y))[:10_000]
+        if len(np.unique(y[rows])) < 10 or np.ptp(x[rows]) == 0:
+            return False
+        if re.search(rf"(?<![^\W_]){re.escape(key(measured))}(?![^\W_])", key(column)):
+            return _likeness(*(pd.Series(it[rows]).rank() for it in (x, y))) > 0.999  # log y
+        return _likeness(x[rows], y[rows]) > 1 - 1e-6
 
     def _input(self, name: str, is_category: bool) -> Input:
         if name not in self.places:
             return Input(name=name, column=None)
         origin, column = self.places[name]
         table = self.tables[origin]
-        if column == self.origins[origin].time and self.origins[origin].stamps:
-            raise UserError(f"inputs: {name!r} holds time stamps; `{AGE}` gives the hours run")
+        if not is_category and has_durations(table, column):
+            return Input(name=name, column=column, origin=origin, duration=True)
+        if not is_category and (has_stamps(table, column) or has_times_of_day(table, column)):
+            raise UserError(
+                f"inputs: {name!r} holds dates or times; make it `time`, and use `{AGE}`"
+            )
         cell = table.first_cell(column) if len(self.tables) == 1 else None
         if not is_category and _is_numeric(table, column):
             table.only_numbers(column)
@@ -113,10 +139,18 @@ class Columns:
         return Input(name=name, column=column, origin=origin, levels=levels, cell=cell)
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def _likeness(x: Floats, y: Floats) -> float:
+    return abs(float(np.corrcoef(x, y)[0, 1]))
+
+
+def _remark(chosen: Input, table: Table) -> str | None:
+    """A way of reading the column that may not be the one meant."""
+    spellings = Counter(map(key, chosen.levels or []))
+    if alike := [level for level in chosen.levels or [] if spellings[key(level)] > 1]:
+        return f"{chosen.name} has {listed(alike)} as different categories; check their spelling."
+    if chosen.column and not chosen.levels and _CODE.fullmatch(key(chosen.name)):
+        return f"{chosen.name} is read as a quantity; if it holds labels, list it in `categories`."
+    return None
 
 
 def _is_numeric(table: Table, column: str) -> bool:
@@ -132,7 +166,7 @@ def _is_numeric(table: Table, column: str) -> bool:
 
 def _unfit(table: Table, column: str, in_log: bool) -> str | None:
     """Why a column should not be an input unless it is asked for."""
-    if has_stamps(table, column) or has_times_of_day(table, column):
+    if has_stamps(table, column) or has_times_of_day(table, column) or has_durations(table, column):
         return "dates or times"
     values, stray = table.numbers(column)
     values = values[~np.isnan(values)]
@@ -148,6 +182,6 @@ def _unfit(table: Table, column: str, in_log: bool) -> str | None:
         return "constant"
     steps = np.diff(values)
     counts = values[0] in (0, 1) and (steps == 1).all()
-    is_named_so = key(column) in _COUNTER_NAMES or key(column).endswith(("_id", " id"))
+    is_named_so = bool(_COUNTER.fullmatch(key(column)))
     labels = is_named_so and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
     return "a row counter" if len(values) > 2 and (counts or labels) else None

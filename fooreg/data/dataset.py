@@ -1,5 +1,6 @@
 """From a data set's description and its tables to arrays that a model can be fitted to."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +9,17 @@ from numpy.typing import NDArray
 
 from fooreg.arrays import Bools, Floats
 from fooreg.data.batches import join, learn_starts, read_clock, read_columns
-from fooreg.data.columns import Columns, listed
+from fooreg.data.clock import has_stamps
+from fooreg.data.columns import Columns
+from fooreg.data.headers import key, listed
 from fooreg.data.recipe import Origin, Recipe
 from fooreg.data.spec import DatasetSpec
 from fooreg.data.table import Table
 from fooreg.errors import UserError, unknown
 
 MOST_CELLS = 250_000_000  # of X: 2 GB
+SAMPLE = 5000  # rows
+_BATCH = re.compile(r"(batch|lot|run)[ _]?(id|n[or]\.?|number|name|#)?")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,11 @@ def build(
     """`batches` names the batch of each of a table's files, unless a column does."""
     notes = [note for table in tables for note in table.notes]
     _exclude(spec, tables, notes)
+    if not (spec.group or batches) and (group := _batch_column(spec, tables[0])):
+        notes.append(
+            f"Each {group} is held out whole. If it is no batch, drop it or name it in `inputs`."
+        )
+        spec = spec.model_copy(update={"group": group})
     labels = [_labels(table, spec.group, batches) for table in tables]
     timed = [bool(origin.time) for origin in origins]
     if (spec.features or spec.sources) and not all(timed):
@@ -83,6 +93,12 @@ def build(
         raise UserError(
             " ".join([f"{tables[lab].files[0]}: too few rows are left.", *notes, *hint])
         )
+    if np.ptp(y[kept]) == 0:
+        raise UserError(f"{tables[lab].files[0]}: {target} never varies, so nothing can be learnt")
+    if not (spec.group or batches):
+        first = np.flatnonzero(kept)[:SAMPLE]
+        is_log = any(timed) or any(has_stamps(tables[0], name) for name in tables[0].frame)
+        notes += _kinship(np.column_stack([values[first], y[first]]), is_log)
     return Dataset(
         name=spec.name,
         label=spec.label or spec.name,
@@ -101,9 +117,35 @@ def build(
     )
 
 
+def _kinship(rows: Floats, is_log: bool) -> list[str]:
+    """Notes on rows so alike that one held out at random is no test. The target is last."""
+    advice = "so the error on random held-out rows will look too good"
+    if (copies := pd.DataFrame(rows).duplicated().mean()) > 0.2:
+        return [f"{copies:.0%} of the rows repeat another, {advice}; remove any that are copies."]
+    if is_log and np.mean(np.diff(rows[:, -1]) ** 2) < 0.2 * rows[:, -1].var():
+        return [f"Each row is much like the last, {advice}; `group` them by day or by run."]
+    return []
+
+
+def _batch_column(spec: DatasetSpec, table: Table) -> str | None:
+    """A column that is named like a batch's label, and whose values repeat."""
+    taken = {key(name) for name in [*(spec.inputs or []), *spec.drop, *spec.categories]}
+    for name in table.frame.columns:
+        is_free = _BATCH.fullmatch(key(name)) and key(name) not in {*taken, key(spec.target or "")}
+        if is_free and 1 < table.frame[name].nunique() <= len(table.frame) / 2:
+            return str(name)
+    return None
+
+
 def _labels(table: Table, group: str | None, batches: list[str] | None) -> pd.Series:
     if group:
-        return table.words(table.column(group))
+        labels = table.words(column := table.column(group))
+        if (empty := labels.isna().to_numpy()).mean() >= 0.5:  # as merged cells leave it
+            place = table.place(int(empty.argmax()), column)
+            raise UserError(
+                f"{place}: empty in most rows; write the batch in every row, or drop it"
+            )
+        return labels
     files = table.frame.index.get_level_values(0)
     return pd.Series(pd.Categorical.from_codes(files, batches or [""]))
 

@@ -1,7 +1,6 @@
 """New rows through a model's recipe, with each batch's history carried from piece to piece."""
 
 import numpy as np
-import pandas as pd
 
 from fooreg.arrays import Floats, Ints
 from fooreg.data.batches import read_columns, take
@@ -28,13 +27,12 @@ class Feed:
         if not recipe.needs_history and not (has_clock and recipe.carries_readings):
             return np.column_stack(list(readings.values()))
         hours = hours_of(table, recipe.origins)
-        group = recipe.group and table.find(recipe.group)
-        labels = table.words(group) if group else pd.Series("", table.frame.index)
+        labels = table.batches(recipe.group)
         inputs = np.full((len(hours), len(recipe.inputs)), np.nan)
         for label, rows in labels.groupby(labels.to_numpy()).indices.items():
             rows = rows[~np.isnan(hours[rows])]
             # Without a batch column, a repeated time may belong to another batch.
-            if self.complete and (group or len(np.unique(hours[rows])) == len(rows)):
+            if self.complete and (label or len(np.unique(hours[rows])) == len(rows)):
                 rows = rows[np.argsort(hours[rows], kind="stable")]
             while len(rows):
                 batch, taken, rows = self._next_stretch(label, rows, hours)

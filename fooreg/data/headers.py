@@ -1,7 +1,7 @@
 """Columns' names: telling them apart, and finding the one that a user means."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -30,6 +30,12 @@ def require_name(name: str, names: Collection[str]) -> str:
     if (found := find_name(name, names)) is None:
         raise unknown("column", name, names)
     return found
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

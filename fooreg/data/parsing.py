@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-from pathlib import Path
 
 import pandas as pd
 
@@ -14,22 +13,23 @@ from fooreg.data.spec import Layout
 from fooreg.errors import UserError
 
 SPARE_FIELDS = 2  # for separators at the ends of lines
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
 def parse(text: str, shape: Shape, layout: Layout, as_text: set[str]) -> pd.DataFrame:
     names = distinct_names(shape.names)
-    body = text.split("\n", shape.skipped)[shape.skipped :]
-    if not body or not body[0] or body[0].isspace():
+    *heading, body = text.split("\n", shape.skipped)
+    for above in filter(str.strip, heading):  # a restarted logger writes its header again
+        body = body.replace(f"\n{above}\n", "\n\n")
+    if len(heading) < shape.skipped or not body or body.isspace():
         raise UserError("has a header but no rows")
     spaced = shape.separator == SPACES
     if spaced:
-        _check_spaced(body[0], shape)
+        _check_spaced(body, shape)
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             warnings.simplefilter("error", pd.errors.ParserWarning)
             frame = pd.read_csv(
-                io.BytesIO(body.pop().encode()),
+                io.BytesIO(body.encode()),
                 sep=r"\s+" if spaced else shape.separator,
                 names=[*names, *range(SPARE_FIELDS)],
                 index_col=False,
@@ -68,16 +68,3 @@ def _check_spaced(body: str, shape: Shape) -> None:
         fields = split(line, SPACES) if '"' in line else line.split()
         if fields and len(fields) != len(shape.names) and any(map(is_number, fields)):
             raise _ragged(number, shape)
-
-
-def without_footer(frame: pd.DataFrame, path: Path, notes: list[str]) -> pd.DataFrame:
-    """Leave out remarks and totals under the data."""
-    while len(frame) > 1:
-        first, *others = (cell for cell in frame.iloc[-1].tolist() if cell == cell)
-        is_word = isinstance(first, str) and not is_number(first)
-        is_remark = not others and frame.shape[1] > 1
-        if not (is_word and (is_remark or key(first).rstrip(":") in _SUMMARIES)):
-            break
-        notes.append(f"Line {frame.index[-1]} of {path.name} ({first!r:.40}) is not data.")
-        frame = frame.iloc[:-1]
-    return frame

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from fooreg.arrays import Bools, Floats
-from fooreg.data.clock import PER_HOUR, stamp_hours
+from fooreg.data.clock import elapsed_hours, stamp_hours
 from fooreg.data.schema import Strict
 from fooreg.data.spec import Feature, Log
 from fooreg.data.table import Table
@@ -30,7 +30,7 @@ class Origin(Log):
     def hours(self, table: Table, column: str) -> Floats:
         if self.stamps:
             return stamp_hours(table, column)
-        return table.numbers(column)[0] / PER_HOUR[self.time_unit]
+        return elapsed_hours(table, column, self.time_unit)
 
 
 class Input(Strict):
@@ -38,11 +38,14 @@ class Input(Strict):
     column: str | None  # None: the hours since the batch's start
     origin: int = Field(default=0, ge=0)
     levels: list[str] | None = None  # of a category
+    duration: bool = False  # written as h:mm:ss
     feature: Feature | None = None
     cell: str | None = None  # where a spreadsheet shows its first value, such as C2
 
     def values(self, table: Table, column: str) -> Floats:
         """Numbers, or positions among the levels; NaN for what is neither."""
+        if self.duration:
+            return elapsed_hours(table, column, None)
         if self.levels is None:
             return table.numbers(column)[0]
         positions = pd.Index(self.levels).get_indexer(table.words(column))

@@ -1,9 +1,10 @@
 """How a data set is described, in a config and in the catalogue alike."""
 
+import codecs
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from fooreg.data.schema import Strict
 from fooreg.names import NonNegative, Positive
@@ -26,12 +27,20 @@ class Layout(Strict):
     columns: list[Name] | None = None  # the names, for a file without a header
     missing: list[Name] = Field(default_factory=list)  # more marks for a missing value
 
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"unknown encoding {name!r}; one that exists is cp1250") from None
+
 
 class Log(Layout):
     """A table whose rows may be readings in time."""
 
     time: Name | None = None
-    time_unit: Literal["seconds", "minutes", "hours", "days"] = "hours"
+    time_unit: Literal["seconds", "minutes", "hours", "days"] | None = None
     tolerance: NonNegative | None = None  # hours for which a reading stands
 
 
@@ -96,9 +105,7 @@ class DatasetSpec(Log):
     target: Name | None = None
     inputs: list[Name] | None = None
     drop: list[Name] = Field(default_factory=list)
-    categories: list[Name] = Field(
-        default_factory=list
-    )  # columns to one-hot encode although they hold numbers
+    categories: list[Name] = Field(default_factory=list)  # although they hold numbers
     exclude: dict[Name, list[Name]] = Field(default_factory=dict)
     group: Name | None = None
     sources: dict[Name, Source] = Field(default_factory=dict)

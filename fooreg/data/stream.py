@@ -16,7 +16,7 @@ from fooreg.data.headers import distinct_names, find_name
 from fooreg.data.layout import LINES_SEEN, SPACES, Shape, find_shape, split
 from fooreg.data.spec import Layout
 from fooreg.data.table import Table
-from fooreg.data.text import plain_line_ends, read_text, recognise
+from fooreg.data.text import plain_line_ends, read_text
 from fooreg.errors import UserError, at
 
 BLOCK = 1 << 20  # characters taken at a time
@@ -32,11 +32,15 @@ def file_blocks(path: Path, layout: Layout, whole: bool) -> Iterator[str]:
 
 def arriving_blocks(stream: io.BufferedIOBase, encoding: str | None) -> Iterator[str]:
     """Whatever has arrived, without waiting for more."""
-    first = stream.read1(BLOCK)
-    found = recognise(first[: first.rfind(b"\n") // 2 * 2] or first, encoding)
-    decoder = codecs.getincrementaldecoder(found.encoding)(errors="replace")
-    for block in chain([first], iter(lambda: stream.read1(BLOCK), b"")):
-        yield decoder.decode(block).replace("\ufeff", "")
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
+    while block := stream.read1(BLOCK):
+        try:
+            yield decoder.decode(block)
+        except UnicodeError:
+            raise UserError(
+                f"not {encoding or 'UTF-8'} text; give its --encoding, such as cp1252 or utf-16"
+            ) from None
+        decoder.errors = "replace"  # a garbled line must not end a live sensor
 
 
 class Rows:

@@ -15,12 +15,15 @@ import pandas as pd
 
 from fooreg.arrays import Bools, Floats
 from fooreg.data.cells import MISSING, find_decimal, is_blank, is_number, to_number
-from fooreg.data.headers import distinct_names, find_name, key, require_name
+from fooreg.data.headers import distinct_names, find_name, key, listed, require_name
 from fooreg.data.layout import LINES_SEEN, Shape, find_shape, split
-from fooreg.data.parsing import parse, without_footer
+from fooreg.data.parsing import parse
 from fooreg.data.spec import Layout
+from fooreg.data.summaries import summary_rows
 from fooreg.data.text import read_text
 from fooreg.errors import UserError, at
+
+FAULT_CODES = (-999, -999.25, -999.9, -9999, -99999, -32768, 9999, 99999)  # of data loggers
 
 
 @dataclass
@@ -69,36 +72,56 @@ class Table:
     def numbers(self, column: str) -> tuple[Floats, Bools]:
         """The column's values, NaN where there is none, and which cells hold something else."""
         cells = self.frame[column]
-        if cells.dtype.kind in "fiub":
-            return _finite(cells.to_numpy(float)), np.zeros(len(cells), bool)
-        if self.layout.decimal != "," and not self.layout.missing:
+        if cells.dtype.kind in "fiub" or self.layout.decimal != ",":
             with suppress(ValueError):  # plain numbers throughout: thirty times as fast
-                return _finite(cells.to_numpy(object).astype(float)), np.zeros(len(cells), bool)
+                return self._unmarked(cells.to_numpy().astype(float)), np.zeros(len(cells), bool)
         codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
         values, stray = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
         for position, cell in enumerate(distinct):
             if not isinstance(cell, str):
-                values[position] = cell if np.isfinite(float(cell)) else np.nan
+                values[position] = cell
             elif cell.strip() not in self.layout.missing:
                 values[position] = value = to_number(cell, self.layout.decimal or ".")
                 stray[position] = value != value and not is_blank(cell)
-        return values[codes], stray[codes]
+        return self._unmarked(values)[codes], stray[codes]
+
+    def _unmarked(self, values: Floats) -> Floats:
+        """NaN for what is infinite, or a mark of `missing` however written: -999, -999.00."""
+        marks = [to_number(mark, ".") for mark in self.layout.missing]
+        values[np.isinf(values) | np.isin(values, marks)] = np.nan
+        return values
 
     def only_numbers(self, column: str) -> Floats:
         values, stray = self.numbers(column)
         if stray.any():
-            cell = self.frame[column].iloc[row := int(stray.argmax())]
-            advice = (
-                "correct it, drop the column, or give `missing` or `categories` in a data set entry"
-            )
-            if is_number(cell):
-                advice = f"the decimal mark was taken to be {self.layout.decimal!r} (`decimal`)"
-            raise UserError(f"{self.place(row, column)}: {cell!r:.40} is not a number; {advice}")
+            words = self.frame[column][stray].unique().tolist()
+            place = self.place(int(stray.argmax()), column)
+            raise UserError(f"{place}: {words[0]!r:.40} is not a number; {self._advice(words)}")
+        if (is_code := np.isin(values, FAULT_CODES)).any():
+            others = values[~is_code & ~np.isnan(values)]
+            code = values[row := int(is_code.argmax())]
+            if len(others) and abs(code) > 10 * np.abs(others).max() > 0:
+                raise UserError(
+                    f"{self.place(row, column)}: {code:g} looks like a code for no reading; "
+                    f"give `missing: [{code:g}]` in a data set entry, or drop the column"
+                )
         return values
 
+    def _advice(self, words: list[str]) -> str:
+        if is_number(words[0]):
+            return f"the decimal mark was taken to be {self.layout.decimal!r} (`decimal`)"
+        if re.fullmatch(r"[$€£]\s?-?[\d.,]+|-?[\d.,]+\s?[^\d.,*][^\d]*", words[0]):
+            return "keep units out of the cells (in a spreadsheet, format them as plain numbers)"
+        marks = ", ".join(f"{word!r:.40}" for word in words[:5])
+        return (
+            f"correct it, drop the column, or give `missing: [{marks}]` or `categories` "
+            "in a data set entry"
+        )
 
-def _finite(values: Floats) -> Floats:
-    return np.where(np.isfinite(values), values, np.nan)
+    def batches(self, group: str | None) -> pd.Series:
+        """Each row's batch: one and the same, if the table lacks this column."""
+        column = group and self.find(group)
+        return self.words(column) if column else pd.Series("", self.frame.index)
 
 
 def read_table(
@@ -123,7 +146,13 @@ def read_table(
             table.written = dict(zip(distinct_names(shape.names), shape.names, strict=True))
             if shape.units:
                 table.notes.append(f"Line {shape.units} of {path.name} is taken for units.")
-        frames.append(without_footer(frame, path, table.notes))
+        if others := summary_rows(frame, layout.decimal or "."):
+            lines = [f"{frame.index[row]} ({cell!r:.40})" for row, cell in others.items()]
+            table.notes.append(
+                f"Left out of {path.name} as totals or remarks: line {listed(lines)}."
+            )
+            frame = frame.drop(index=frame.index[list(others)])
+        frames.append(frame)
     spelling = frames[0].columns
     for frame in frames[1:]:
         if not frame.columns.equals(spelling):

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from fooreg.arrays import Bools, Floats
-from fooreg.data.columns import listed
+from fooreg.data.headers import listed
 from fooreg.data.table import Table
 from fooreg.data.writing import as_text
 from fooreg.workflows.sensor import Sensor

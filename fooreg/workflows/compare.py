@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 
 from fooreg.data.catalogue import load, spec_from_argument
@@ -12,6 +13,9 @@ from fooreg.experiment.job import Job
 from fooreg.experiment.provenance import describe_run
 from fooreg.resources import shipped
 from fooreg.workflows.run import Finished, Options, check_config, execute, narrow, short_digest
+
+# The error of a large table varies less from split to split, and each split costs more.
+ROWS_IN_ALL, FEWEST_TRIALS = 20_000, 3
 
 
 def compare(
@@ -28,8 +32,11 @@ def compare(
         plugins = check_config(config, path.parent)
     spec, base = spec_from_argument(data, target, drop, group)
     dataset = load(spec, base)
-    if dataset.groups is not None and not (config_path or options.trials):
-        config.protocol.trials = None  # each group once
+    if not (config_path or options.trials):
+        enough = min(
+            config.protocol.trials or 0, max(FEWEST_TRIALS, ceil(ROWS_IN_ALL / len(dataset.y)))
+        )
+        config.protocol.trials = enough if dataset.groups is None else None  # each group once
     with at(data):
         check_split(dataset, config)
     title = f"{dataset.target} in {dataset.label}"

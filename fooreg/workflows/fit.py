@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from fooreg.arrays import Floats
 from fooreg.data.catalogue import load, spec_from_argument
-from fooreg.data.columns import listed
 from fooreg.data.dataset import Dataset
+from fooreg.data.headers import listed
 from fooreg.errors import UserError, at
 from fooreg.experiment.baseline import has_baseline, time_only
 from fooreg.experiment.checks import check_method
@@ -31,6 +31,7 @@ MOST_BATCHES_SINGLY = 10  # up to so many are held out one at a time
 ENOUGH_ROWS, ENOUGH_BATCHES = 5000, 50  # held out; further folds would barely move the estimate
 FEWEST_ROWS = 10
 MOST_ERRORS_KEPT = 2000
+TOO_GOOD = 0.005  # of the mean's error
 
 
 def fit_and_save(
@@ -57,18 +58,19 @@ def fit_and_save(
         with at(f"{path}, methods.{name}"):
             check_method(chosen, settings.protocol)
         dataset = load(*spec_from_argument(data, target, drop, group))
-        check_output(out, [data, path, *dataset.files])
+        check_output(out, [data, path, *dataset.files], written_as=".json")
         for note in dataset.notes:
             tell(note)
-        sensor, rivals = fit_sensor(settings, name, dataset, tell)
+        sensor, rivals, fitted = fit_sensor(settings, name, dataset, tell)
     save_model(sensor, out)
-    return "\n".join([*_summary(sensor, dataset, rivals), f"Saved to {out}"])
+    lines = [*_summary(sensor, dataset, rivals), *_formulas(sensor, fitted, dataset)]
+    return "\n".join([*lines, f"Saved to {out}"])
 
 
 def fit_sensor(
     config: Config, name: str, dataset: Dataset, tell: Callable[[str], None]
-) -> tuple[Sensor, dict[str, float]]:
-    """The model, and the held-out RMSE of the estimates that it has to beat."""
+) -> tuple[Sensor, dict[str, float], Fitted]:
+    """The model, the held-out RMSE of the estimates that it has to beat, and the last fit."""
     method, rows, y = config.methods[name], np.arange(len(dataset.y)), dataset.y
     _check_size(dataset, method.is_tuned)
     folds = _outer_folds(dataset, seed_from(config.seed, "held out"))
@@ -114,7 +116,7 @@ def fit_sensor(
         ),
         domain=Domain.of(dataset.X),
     )
-    return sensor, {rival: rmse(parts) for rival, parts in rivals.items()}
+    return sensor, {rival: rmse(parts) for rival, parts in rivals.items()}, fitted
 
 
 def _check_size(dataset: Dataset, is_tuned: bool) -> None:
@@ -154,12 +156,30 @@ def _summary(sensor: Sensor, dataset: Dataset, rivals: dict[str, float]) -> list
             f"Warning: this model loses to {lost[-1]}, which reads no input. "
             "Try other inputs or another --method before relying on it."
         )
+    if held.rmse < TOO_GOOD * rivals["the mean"]:
+        lines.append("This is almost exact. If an input was computed from the target, --drop it.")
     if sensor.params:
         chosen = (
             f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {value}"
             for name, value in sensor.params.items()
         )
         lines.append(f"Chosen: {', '.join(chosen)}")
-    if isinstance(sensor.function, Formula):
-        lines += [f"{sensor.target} = {sensor.formula()}", *(f"  {it}" for it in sensor.legend())]
     return lines
+
+
+def _formulas(sensor: Sensor, fitted: Fitted, dataset: Dataset) -> list[str]:
+    """The model's formula, if it has one, and any shorter ones that its search passed."""
+    if not isinstance(sensor.function, Formula):
+        return []
+    lines, legend, scaled = [f"{sensor.target} = {sensor.formula()}"], sensor.legend(), fitted.model
+    units = scaled.x_offset_, scaled.x_scale_, scaled.y_offset_, scaled.y_scale_
+    if shorter := getattr(scaled.model_, "tradeoffs_", [])[:-1]:
+        lines.append("Shorter formulas (`max_exponents` in a --config fits one of that size):")
+    for each in shorter:
+        other = sensor.model_copy(update={"function": each.formula.rescaled(*units)})
+        rmse = METRICS["rmse"](dataset.y, other.predict(dataset.X))
+        lines.append(
+            f"  {each.exponents:>2} exponents, training RMSE {rmse:.4g}: {other.formula()}"
+        )
+        legend += other.legend()
+    return [*lines, *dict.fromkeys(legend)]

@@ -62,12 +62,15 @@ def load_model(path: str | PathLike[str]) -> Sensor:
     return sensor
 
 
-def check_output(out: Path, inputs: Iterable[str | Path]) -> None:
+def check_output(out: Path, inputs: Iterable[str | Path], written_as: str) -> None:
     """Refuse, before any work, a place that cannot be written or that holds an input."""
     if out.is_dir() or not out.parent.is_dir():
         raise UserError(f"-o {out}: give a file's name, in a folder that exists")
     if out.exists() and any(Path(each).exists() and out.samefile(each) for each in inputs):
         raise UserError(f"-o {out}: this is an input; choose another name")
+    if out.suffix.lower() in {".csv", ".xlsx", ".xls", ".json", ".yaml"} - {written_as}:
+        kind = written_as[1:].upper()
+        raise UserError(f"-o {out}: the output is {kind}; give a name that ends in {written_as}")
 
 
 def _read_json(path: Path) -> Any:

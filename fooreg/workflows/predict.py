@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, cast
 
-import pandas as pd
+from pydantic import ValidationError
 
 from fooreg.arrays import Floats
 from fooreg.data.batches import Record, find_file, in_order, join
@@ -42,7 +42,11 @@ class Request:
 
     def rows(self, path: Path, origin: Origin, wanted: list[str], whole: bool) -> Rows:
         known = origin.model_dump(include=set(Layout.model_fields) - {"separator", "decimal"})
-        layout = Layout.model_validate(known | {name: it for name, it in self.layout.items() if it})
+        given = {name: it for name, it in self.layout.items() if it}
+        try:
+            layout = Layout.model_validate(known | given)
+        except ValidationError:
+            raise UserError(f"--encoding: unknown encoding {self.layout['encoding']!r}") from None
         if path == STANDARD_INPUT:
             blocks = arriving_blocks(cast(io.BufferedIOBase, sys.stdin.buffer), layout.encoding)
             return Rows(blocks, "standard input", layout, origin, wanted)
@@ -65,10 +69,8 @@ def predict(
         files, pieces = {}, _table(sensor.recipe, request, tell)
     if out:
         lab_files = [it for each in sensor.recipe.origins for it in data.glob(each.file or "-")]
-        check_output(
-            out,
-            [model, "/dev/stdin" if data == STANDARD_INPUT else data, *files.values(), *lab_files],
-        )
+        source = "/dev/stdin" if data == STANDARD_INPUT else data
+        check_output(out, [model, source, *files.values(), *lab_files], written_as=".csv")
 
     def write(to: IO[str]) -> None:
         for table, inputs in pieces:
@@ -135,9 +137,8 @@ def _folder(recipe: Recipe, request: Request, files: dict[int | None, Path]) -> 
         fits = [it for it in recipe.origins if fnmatch(path.name.lower(), (it.file or "").lower())]
         origins = fits or recipe.origins
         *_, table = request.rows(path, origins[0], [origins[0].time or ""], whole=True)
-        hours, group = hours_of(table, origins), recipe.group and table.find(recipe.group)
-        labels = table.words(group) if group else pd.Series("", table.frame.index)
-        return Record(table, hours, in_order(labels, hours))
+        hours = hours_of(table, origins)
+        return Record(table, hours, in_order(table.batches(recipe.group), hours))
 
     records = {path: read(path) for path in dict.fromkeys(files.values())}
     sensors = {position: records[path] for position, path in files.items() if position is not None}

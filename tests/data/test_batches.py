@@ -1,8 +1,11 @@
 """Joining on time, and inputs made from a batch's history, against pandas and SciPy."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import Workbook
 from scipy.integrate import cumulative_trapezoid
 
 from fooreg.data.catalogue import load
@@ -145,6 +148,41 @@ def test_dates_with_the_time_of_day_in_the_next_column(tmp_path):
     assert dataset.time.tolist() == pytest.approx([*range(9)] * 3)
 
 
+def h_mm_ss(hours):
+    return f"{int(hours)}:{int(hours % 1 * 60):02}:00"
+
+
+@pytest.mark.parametrize(
+    ("write", "unit"),
+    [
+        (h_mm_ss, None),
+        (lambda hours: str(pd.Timedelta(hours=hours)), None),
+        (lambda hours: str(timedelta(hours=hours)), None),
+        (lambda hours: f"{int(hours // 24)}.{h_mm_ss(hours % 24):0>8}", None),
+        (lambda hours: h_mm_ss(hours)[:-3], "hours"),
+        (lambda hours: f"{int(hours * 60)}:00", "minutes"),
+    ],
+)
+def test_elapsed_time_on_a_clock_face_gives_what_hours_give(write, unit, tmp_path):
+    long = RUNS.assign(hours=RUNS.hours * 5)
+    written = long.assign(hours=long.hours.map(write))
+    expected, dataset = loaded(tmp_path, long), loaded(tmp_path, written, time_unit=unit)
+    np.testing.assert_allclose(dataset.time, expected.time)
+    np.testing.assert_allclose(dataset.X, expected.X)
+    np.testing.assert_allclose(fed(dataset.recipe, written, size=9), fed(expected.recipe, long))
+
+
+def test_a_workbooks_elapsed_time_is_the_clock_and_an_input(tmp_path):
+    book = Workbook()
+    book.active.append(["batch", "elapsed", "co2", "y"])
+    for row in RUNS.itertuples():
+        book.active.append([row.batch, timedelta(hours=5 * row.hours), row.co2, row.o2])
+    book.save(tmp_path / "runs.xlsx")
+    dataset = load(DatasetSpec(path="runs.xlsx", target="y", time="elapsed"), tmp_path)
+    np.testing.assert_allclose(dataset.X, np.c_[5 * RUNS.hours, RUNS.co2])
+    np.testing.assert_allclose(dataset.time, 5 * RUNS.hours)
+
+
 @pytest.fixture
 def folders(tmp_path):
     for name in STARTS:
@@ -188,6 +226,10 @@ def test_a_batch_that_lacks_a_file_is_named(folders, tmp_path):
     [
         ({"features": {"cheat": {"lag": "y", "hours": 1}}}, "will not have the target"),
         ({"features": {"total": {"integral": "co"}}}, "did you mean 'co2'"),
+        ({"frame": RUNS.assign(hours=RUNS.stamp.dt.time)}, "may be times of day"),
+        ({"frame": RUNS.assign(hours=RUNS.hours.map(h_mm_ss).str[:-3])}, "h:mm, or .* m:ss"),
+        ({"frame": RUNS.rename(columns={"hours": "t (min)"}), "time": "t (min)"}, "`time_unit`"),
+        ({"frame": RUNS.drop(columns="batch"), "group": None}, "line 35.*starts again"),
         ({"time": None}, "need the `time`"),
         ({"frame": RUNS.assign(hours=RUNS.hours + 45_000)}, "format them as dates"),
         (

@@ -164,7 +164,102 @@ def test_counters_identifiers_dates_and_sparse_columns_are_left_out_unless_named
 
 def test_a_total_under_the_data_is_not_a_row(tmp_path):
     dataset = read(tmp_path, "kind,a,y\n" + "u,1,2\nv,3,5\n" * 3 + "Total,12,21\nExported today\n")
-    assert dataset.y.max() == 5 and len(dataset.notes) == 2
+    assert dataset.y.max() == 5 and "line 8 ('Total'), 9 ('Exported today')" in dataset.notes[0]
+
+
+def lines(frame):
+    return frame[["plant", "Temp °C", "mass", "y"]].to_csv(index=False, header=False)
+
+
+def total(label, frame):
+    return lines(frame.sum(numeric_only=True).round(3).to_frame().T.assign(plant=label))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lines(CLEAN) + total("", CLEAN),
+        lines(CLEAN) + "\nAverage,1,2,3\nStd. Dev.,1,2,3\n%RSD:,1,2,3\n\nBy LIMS 4.2, page 1\n",
+        "".join(lines(it) + total("Day Total", it) for it in (CLEAN[:9], CLEAN[9:]))
+        + total("Grand Total", CLEAN),
+    ],
+    ids=["no label", "statistics", "subtotals"],
+)
+def test_summaries_of_every_kind_are_left_out_with_a_note(body, tmp_path):
+    dataset = read(tmp_path, "plant,Temp °C,mass,y\n" + body)
+    np.testing.assert_array_equal(dataset.y, CLEAN.y)
+    assert len(dataset.notes) == 1 and "as totals or remarks" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("level", ["Average", "Total"])
+def test_a_category_named_like_a_summary_stays(level, tmp_path):
+    body = lines(CLEAN.assign(plant=["Good", level] * 12))
+    assert len(read(tmp_path, "plant,Temp °C,mass,y\n" + body).y) == 24
+
+
+def test_a_header_written_again_is_skipped(tmp_path):
+    heading = f"Logger 7\n{HEADER}\n°C,kg,-,MPa\n"
+    first, rest = (it.to_csv(index=False, header=False) for it in (CLEAN[:9], CLEAN[9:]))
+    np.testing.assert_array_equal(read(tmp_path, heading + first + heading + rest).X, X)
+
+
+def test_a_code_for_no_reading_is_never_taken_for_one(tmp_path):
+    text = f"{TEXT}-999.00,1,Köln,2\n"
+    with pytest.raises(UserError, match=r"line 26, column 'Temp °C'.*`missing: \[-999\]`"):
+        read(tmp_path, text)
+    dataset = read(tmp_path, text, missing=[-999])
+    np.testing.assert_array_equal(dataset.X, X)
+    origin = dataset.recipe.origins[0]
+    *_, table = Rows(iter([text]), "new", origin, origin, ["mass"])
+    assert np.isnan(Feed(dataset.recipe, False, False).inputs(table)[-1, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Fahrenheit", (CLEAN.y * 1.8 + 32).round(2)),
+        ("log_y", np.log(CLEAN.y)),
+        ("RECORD", range(5000, 5024)),
+        ("Sample No.", np.arange(24) * 7 % 24 + 240_001),
+    ],
+)
+def test_the_target_in_another_form_and_serial_numbers_are_no_inputs(name, values, tmp_path):
+    text = CLEAN.assign(**{name: values}).to_csv(index=False)
+    dataset = read(tmp_path, text)
+    np.testing.assert_array_equal(dataset.X, X)
+    assert name in dataset.notes[0]
+    assert read(tmp_path, text, inputs=[name, "mass"]).columns == [name, "mass"]
+
+
+def test_a_calibration_keeps_its_one_input(tmp_path):
+    text = CLEAN[["y"]].assign(absorbance=CLEAN.y / 50).to_csv(index=False)
+    assert read(tmp_path, text).columns == ["absorbance"]
+
+
+def test_a_batch_column_is_held_out_whole_without_being_named(tmp_path):
+    text = CLEAN.assign(**{"Batch No": np.repeat([11, 12, 13], 8)}).to_csv(index=False)
+    dataset = read(tmp_path, text)
+    np.testing.assert_array_equal(dataset.X, X)
+    assert set(dataset.groups) == {"11", "12", "13"} and "held out whole" in dataset.notes[0]
+    assert read(tmp_path, text, drop=["batch no"]).groups is None
+
+
+@pytest.mark.parametrize(
+    ("frame", "note"),
+    [
+        (CLEAN.assign(Line=[101, 205] * 12), "Line is read as a quantity"),
+        (CLEAN.assign(plant=["Day", "day", "Night"] * 8), "Day, day as different categories"),
+        (pd.concat([CLEAN, CLEAN]), "50% of the rows repeat another"),
+        (CLEAN.sort_values("y").assign(at=pd.date_range("2024", periods=24)), "like the last"),
+    ],
+)
+def test_what_may_not_be_meant_gets_a_note(frame, note, tmp_path):
+    assert note in read(tmp_path, frame.to_csv(index=False)).notes[-1]
+
+
+def test_a_duration_named_as_an_input_is_hours(tmp_path):
+    text = CLEAN.assign(took=["0:45:00", "26:30:00"] * 12).to_csv(index=False)
+    assert read(tmp_path, text, inputs=["took", "mass"]).X[:2, 0].tolist() == [0.75, 26.5]
 
 
 def test_numbers_can_be_named_as_categories(tmp_path):
@@ -184,7 +279,11 @@ def test_numbers_can_be_named_as_categories(tmp_path):
         (TEXT + '1,2,"Köln,3\n', {}, "line 26: a quotation mark"),
         ("a b y\n1 2 3\n4 6\n7 8 9\n1 2 3\n", {}, "line 3 does not have"),
         ("a,y,y\n1,2,2\n4,5,5\n", {}, "several columns are called 'y'"),
-        ("a,y\n" + "5%,1\n10%,2\n" * 5, {}, "'5%' is not a number"),
+        ("a,y\n" + "5%,1\n10%,2\n" * 5, {}, "'5%' is not a number; keep units out"),
+        (TEXT + "Bad,1,Köln,2\nShut,1,Köln,2\n", {}, r"`missing: \['Bad', 'Shut'\]`"),
+        ("a,y\n3,2\n7,2\n4,2\n", {}, "y never varies"),
+        ("a,y\n2024-03-01,2\n2024-03-02,3\n", {"inputs": ["a"]}, "holds dates or times"),
+        ("batch,a,y\nA,1,2\n,3,4\n,2,5\nB,1,2\n,3,1\n", {}, "line 3.*batch in every row"),
         (TEXT, {"target": "mas"}, "target: unknown column 'mas'; did you mean 'mass'"),
         (TEXT, {"drop": ["plants"]}, "drop: unknown column 'plants'; did you mean 'plant'"),
         (TEXT, {"target": "plant"}, "line 2, column 'plant'"),

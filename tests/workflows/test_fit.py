@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 from fooreg import load_model
 from fooreg.cli import main
+from fooreg.resources import shipped
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -57,6 +59,29 @@ def test_the_spreadsheet_formula_refers_to_the_training_tables_own_cells():
     assert 'EXACT(TRIM(D2),"the ""old"" one")' in formula
 
 
+def test_signomial_lists_its_shorter_formulas_with_their_true_errors():
+    cars = pd.read_csv(shipped("datasets") / "auto-mpg.csv")[::4]
+    cars.to_csv("cars.csv", index=False)
+    printed = fooreg("fit", "cars.csv", "--target", "mpg", "--method", "Signomial", "-o", "m.json")
+    shorter = re.findall(r"exponents, training RMSE (.*): (.*)", printed.stdout)
+    assert shorter
+    for rmse, formula in shorter:
+        function = sympy.lambdify(list(cars), sympy.sympify(formula), "math")
+        errors = cars.mpg - [function(*row) for row in cars.to_numpy()]
+        assert float(rmse) == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
+
+
+def test_an_error_too_good_to_be_true_is_questioned():
+    TABLE.assign(rest=100 - TABLE.y - 5 * TABLE["flow rate"]).to_csv("t.csv", index=False)
+    printed = fooreg("fit", "t.csv", "--target", "y", "--method", "OLS", "-o", "m.json")
+    assert "computed from the target" in printed.stdout
+
+
+def test_compare_runs_fewer_trials_on_a_large_table():
+    fooreg("compare", "abalone", "--method", "OLS", "--jobs", "1", "--out", "out")
+    assert len(pd.read_csv("out/trials.csv")) == 5
+
+
 def test_tuning_does_not_flatter_the_expected_error():
     """On noise, the best of many candidates looks good on its own folds, and is not."""
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 4)), columns=list("abcy"))
@@ -95,6 +120,7 @@ def test_the_default_method_on_a_catalogue_set():
     [
         ("t.csv --target y -o t.csv", "is an input"),
         ("t.csv --target y -o absent/m.json", "a folder that exists"),
+        ("t.csv --target y -o other.csv", "the output is JSON"),
         ("t.csv -o m.json", "name the `target`, one of: No, y"),
         ("t.csv --target y --method OSL -o m.json", "did you mean 'OLS'"),
         ("t.csv --target y --method TSVR --group site -o m.json", "has 2 batches"),

@@ -171,7 +171,11 @@ def test_a_new_process_answers_each_row_as_it_comes_and_as_in_the_whole_file(hom
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_standard_input_in_other_encodings(encoding, home):
     text = ABALONE[:3].assign(Küste="Süd").to_csv(index=False, sep=";", decimal=",")
-    out = answered(home / "abalone", "-", input=text.encode(encoding))
+    told = ["--encoding", encoding] * (encoding != "utf-8-sig")
+    if told:
+        refused = fooreg("predict", home / "abalone", "-", input=text.encode(encoding), status=2)
+        assert "give its --encoding" in refused.stderr
+    out = answered(home / "abalone", "-", *told, input=text.encode(encoding))
     assert out.predicted.notna().all() and out.length[0] == 0.455 and out.Küste[0] == "Süd"
 
 
@@ -188,7 +192,9 @@ def test_refusals_leave_every_file_as_it_was(home):
     Path("out.csv").write_text("earlier")
     for arguments, message in {
         "new.csv -o new.csv": "is an input",
-        "short.csv -o out.csv": "short.csv: unknown column 'diameter'; did you mean 'diam'",
+        "short.csv -o out.csv": "lacks the column 'diameter', which the model reads; the nearest",
+        "new.csv -o out.xlsx": "the output is CSV",
+        "new.csv --encoding klingon": "unknown encoding",
         "absent.csv -o out.csv": "absent.csv: cannot read",
         "new.csv --interval 0.9999": "allow 0.9995 at most",
         "new.csv --at lab.csv": "--at is for a batch's folder",

@@ -18,7 +18,7 @@ SPLITS = 5
 def covered(dataset, tested):
     arrays = {name: getattr(dataset, name) for name in ("X", "y", "groups", "time")}
     rest = replace(dataset, **{name: it[~tested] for name, it in arrays.items() if it is not None})
-    sensor, _ = fit_sensor(CONFIG, DEFAULT_METHOD, rest, tell=lambda message: None)
+    sensor, *_ = fit_sensor(CONFIG, DEFAULT_METHOD, rest, tell=lambda message: None)
     errors = np.abs(sensor.predict(dataset.X[tested]) - dataset.y[tested])
     return errors <= sensor.held_out.half_width(0.9)
 

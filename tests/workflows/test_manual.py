@@ -1,0 +1,62 @@
+"""The examples of docs/data.md and docs/soft-sensor.md, run as they are written."""
+
+import io
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from fooreg.cli import main
+from fooreg.data.download import data_folder
+from fooreg.resources import shipped
+
+DOCS = Path(__file__).parents[2] / "docs"
+BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+QUICKLY = ["--trials", "1", "--jobs", "1"]
+
+
+def follow(page):
+    """Write the page's files, run its code, and give what each command printed."""
+    printed = []
+    for name, language, text in BLOCK.findall((DOCS / page).read_text(encoding="utf-8")):
+        if name:
+            Path(name).write_text(text)
+        elif language == "python":
+            exec(text, {})
+        else:
+            printed += map(run, text.splitlines())
+    return printed
+
+
+def run(line):
+    before, after = line.split("fooreg ")
+    piped = Path(before.split()[-2]).read_text() if "|" in before else None
+    arguments = shlex.split(after, comments=True)
+    arguments += QUICKLY * (arguments[0] == "compare")
+    result = CliRunner().invoke(main, arguments, piped, catch_exceptions=False)
+    assert result.exit_code == 0, f"{line}\n{result.output}"
+    return result.stdout
+
+
+def test_your_own_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(shipped("datasets") / "auto-mpg.csv", "cars.csv")
+    compared, _, _, formula, with_entry = follow("data.md")
+    assert "Auto-TSVR" in compared and formula.startswith("=") and "385 rows" in with_entry
+    answers = pd.read_csv("answers.csv")
+    assert len(answers) == 392 and answers.mpg.between(answers.lower, answers.upper).mean() > 0.85
+
+
+def test_from_a_raw_export_to_a_live_sensor(tmp_path, monkeypatch):
+    if not (runs := data_folder().resolve() / "fermentation/yeast_fedbatch").is_dir():
+        pytest.skip("the yeast runs are not in FOOREG_DATA")
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(runs, "runs", copy_function=shutil.copyfile)
+    compared, fitted, _, at_offgas, live = follow("soft-sensor.md")
+    assert "Time only" in compared and "5 held-out batches" in fitted
+    assert pd.read_csv("F8.csv").upper.notna().all() and at_offgas.startswith("Date,")
+    assert pd.read_csv(io.StringIO(live)).predicted.notna().sum() == 3
