@@ -1,10 +1,10 @@
-"""Where the shipped configs and data sets are."""
+"""Where the shipped configs, data sets and reference runs are."""
 
 from pathlib import Path
 from typing import Literal
 
 
-def shipped(folder: Literal["configs", "datasets"]) -> Path:
+def shipped(folder: Literal["configs", "datasets", "results/reference"]) -> Path:
     """A folder that the wheel carries inside the package, and a checkout beside it."""
     package = Path(__file__).parent
     installed = package / "shipped" / folder

@@ -1,6 +1,10 @@
 """The command line. Commands import their workflows when called, so `--help` loads only click."""
 
+import atexit
 import errno
+import gc
+import io
+import sys
 from typing import Any
 
 import click
@@ -48,3 +52,8 @@ def main() -> None:
 
     To begin: fooreg init && fooreg run configs/linear.yaml
     """
+    # Searching the libraries for garbage, while they load and at the exit, would take a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in every file that fooreg writes

@@ -22,7 +22,7 @@ def report(folder: Path) -> None:
     "--against",
     metavar="DIR",
     type=FOLDER,
-    help="The reference run.  [default: results/reference/<the config's name>]",
+    help="The reference run.  [default: results/reference/<the config's name>, or the shipped one]",
 )
 @click.option(
     "--allow-missing-data",

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from fooreg.data.schema import Strict, read_yaml
 from fooreg.data.spec import DatasetSpec, Name
@@ -15,8 +15,14 @@ DEFAULT_FOLDS = 5
 MOST_TRIALS = 1_000_000
 TIME_ONLY = "Time only"  # the baseline that joins every run on batches with a time
 
+
+def metric_name(written: object) -> str:
+    """In any letter case. What the papers call AAE, most others call MAE."""
+    return str(written).casefold().replace("mae", "aae")
+
+
 Scaling = Literal["minmax", "standard", "none"]
-Metric = Literal["rmse", "aae", "mse", "r2"]
+Metric = Annotated[Literal["rmse", "aae", "mse", "r2"], BeforeValidator(metric_name)]
 Part = Literal["train", "valid", "test"]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -68,10 +74,16 @@ class Method(Strict):
         return self.space is not None or self.restarts > 1
 
     @property
+    def tuning(self) -> dict[str, Any]:
+        """The tuner's name and options, however the config gave them. The default is a grid."""
+        if self.tuner is None:
+            return {"name": "grid"} if self.is_tuned else {}
+        return {"name": self.tuner} if isinstance(self.tuner, str) else self.tuner
+
+    @property
     def plugins(self) -> list[str]:
         """Its model and tuner, where they are named as `module:Class`."""
-        tuner = self.tuner.get("name") if isinstance(self.tuner, dict) else self.tuner
-        return [name for name in (self.model, tuner) if isinstance(name, str) and ":" in name]
+        return [name for name in (self.model, str(self.tuning.get("name"))) if ":" in name]
 
     @model_validator(mode="after")
     def _search_is_whole(self) -> Self:

@@ -33,7 +33,7 @@ def measure(job: Job, task: Task) -> Record:
         try:
             record = _Trial(job, task).run()
         except BaseException as error:  # a plug-in may even call sys.exit
-            record = Record.failure(f"{type(error).__name__}: {error}")
+            record = Record.failure(f"{type(error).__name__}{job.plugins.place_of(error)}: {error}")
     record.warnings = list({each.category: str(each.message) for each in caught}.values())
     return record
 

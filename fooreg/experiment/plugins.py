@@ -6,6 +6,7 @@ So the code that ran is the code that was fingerprinted, and a cluster needs no 
 import ast
 import inspect
 import sys
+import traceback
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -43,6 +44,13 @@ class Plugins(SourceLoader):
         except (OSError, TypeError):  # typed into a notebook: it cannot be told unchanged
             source = uuid.uuid4().bytes
         return [source, str(getattr(package, "__version__", "")).encode()]
+
+    def place_of(self, error: BaseException) -> str:
+        """The last line of the user's code that the error passed through, if any."""
+        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+            if (file := frame.f_code.co_filename) in self.sources:
+                return f" in {Path(file).relative_to(self.base).as_posix()}, line {line}"
+        return ""
 
     def install(self) -> dict[str, ModuleType]:
         """Let `import` find these modules. Returns any earlier versions, which they replace."""

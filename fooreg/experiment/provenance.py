@@ -7,8 +7,6 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from joblib import cpu_count
-
 from fooreg.experiment.job import Job
 from fooreg.experiment.results import DatasetInfo, Narrowed, RunInfo
 
@@ -46,11 +44,6 @@ def libraries() -> dict[str, str]:
     """The versions of all that can change a figure."""
     versions = {name: metadata.version(name) for name in _LIBRARIES}
     return {"python": platform.python_version(), **versions}
-
-
-def cores() -> int:
-    """Those that this process may use, which in a container may be fewer than the machine's."""
-    return int(cpu_count())
 
 
 def hardware() -> dict[str, str | int]:

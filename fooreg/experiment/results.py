@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from fooreg import __version__
 from fooreg.data.writing import read_written, replace_whole, write_csv
 from fooreg.errors import UserError
-from fooreg.experiment.config import TIME_ONLY as TIME_ONLY
 from fooreg.experiment.config import Config
 
 FORMAT = 1

@@ -1,4 +1,4 @@
-"""Runs the trials that the journal lacks, on cores or a cluster, and tabulates them all."""
+"""Runs the trials that the journal lacks, on cores or a cluster."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -6,21 +6,17 @@ from contextlib import AbstractContextManager
 from itertools import islice
 from queue import SimpleQueue
 
-import numpy as np
-import pandas as pd
+from joblib import cpu_count
 
 from fooreg.experiment.cluster import cluster_workers
 from fooreg.experiment.job import Job, Record, Task
 from fooreg.experiment.journal import Journal
 from fooreg.experiment.keys import keys_of
 from fooreg.experiment.progress import progress, say
-from fooreg.experiment.provenance import cores
-from fooreg.experiment.results import HISTORY, TRIAL, Results, RunInfo
 from fooreg.experiment.warm_up import announcing_compilation, warm_up_methods
 from fooreg.experiment.workers import Submit, local_workers
 
 MOST_IN_FLIGHT = 1000
-_COUNTS = ["evaluations", "distinct", "solves", "test_rows"]
 
 
 def run_trials(
@@ -45,7 +41,7 @@ def run_trials(
     if waiting:
         said: set[tuple[str, bool]] = set()
         with (
-            _workers(job, min(jobs or cores(), len(waiting)), scheduler) as submit,
+            _workers(job, min(jobs or cpu_count(), len(waiting)), scheduler) as submit,
             progress(len(records), len(keys)) as advance,
         ):
             for task, record in _as_they_end(submit, iter(waiting)):
@@ -85,35 +81,3 @@ def _report_trouble(task: Task, record: Record, said: set[tuple[str, bool]]) -> 
         trouble = "warned" if record.is_ok else "failed"
         cause = "; ".join(record.warnings) if record.is_ok else record.row["status"]
         say(f"{task.method} {trouble} on {task.dataset}, trial {task.trial}: {cause}")
-
-
-def tabulate(job: Job, records: dict[Task, Record], info: RunInfo) -> Results:
-    metrics = [part + metric for metric in job.config.metrics for part in ("", "train_", "valid_")]
-    columns = [*TRIAL, "status", *metrics, "params", *_COUNTS[:3], "seconds", "test_rows", "group"]
-    trials = pd.DataFrame([task._asdict() | record.row for task, record in records.items()])
-    trials = trials.reindex(columns=[*columns, *trials.columns.difference(columns)])
-    history = [(*task, *step) for task, record in records.items() for step in record.history]
-    predictions = [
-        _predictions(job, task, record.predicted)
-        for task, record in records.items()
-        if record.predicted and job.keeps_predictions(task.dataset)
-    ]
-    return Results(
-        info,
-        trials.astype(dict.fromkeys(_COUNTS, "Int64")),
-        pd.DataFrame(history, columns=HISTORY),
-        pd.concat(predictions, ignore_index=True) if predictions else None,
-        [task._asdict() | record.formula for task, record in records.items() if record.formula],
-    )
-
-
-def _predictions(job: Job, task: Task, predicted: list[float]) -> pd.DataFrame:
-    dataset = job.datasets[task.dataset]
-    rows = job.splitters[task.dataset].split(task.trial).test
-    order = np.argsort(rows)
-    rows = rows[order]
-    columns = {"row": rows, "actual": dataset.y[rows], "predicted": np.take(predicted, order)}
-    for name, values in {"group": dataset.groups, "time": dataset.time}.items():
-        if values is not None:
-            columns[name] = values[rows]
-    return pd.DataFrame(task._asdict() | columns)

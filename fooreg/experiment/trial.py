@@ -84,5 +84,4 @@ def search_of(
         if "random_state" not in model.model.get_params():
             raise UserError(f"restarts: model {method.model!r} has no random_state; remove the key")
         space["random_state"] = [seed_from(seed, restart) for restart in range(method.restarts)]
-    tuner = "grid" if method.tuner is None else method.tuner
-    return SearchCV(model, space, tuner, cv=cv, metric=metric, refit=False, random_state=seed)
+    return SearchCV(model, space, method.tuning, cv, metric, refit=False, random_state=seed)

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pkgutil import resolve_name
+
+from sklearn.dummy import DummyRegressor
 
 from fooreg.experiment.config import Method
 from fooreg.experiment.progress import say
 from fooreg.models import MODELS, make_model, warm_up
+from fooreg.tuning import TUNERS
+from fooreg.tuning.search import SearchCV
 
 _warm: set[str] = set()  # in this process; a fork inherits it with the compiled code
 
@@ -16,6 +21,8 @@ def warm_up_methods(methods: Iterable[Method]) -> None:
     for method in methods:
         if method.model in MODELS:
             warm_up_model(method)
+        if method.is_tuned:
+            _warm_up_search(method.model, method.tuning["name"])
         for name in method.plugins:
             with suppress(Exception):  # its trials will say why
                 resolve_name(name)
@@ -26,6 +33,16 @@ def warm_up_model(method: Method) -> None:
         _warm.add(name)
         with suppress(Exception):
             warm_up(make_model(method.model, method.params))
+
+
+@cache
+def _warm_up_search(model: str, tuner: str) -> None:
+    """Only a search reaches the solver's warm starts and the swarm's step."""
+    stand_in, name = DummyRegressor(), "constant"
+    if model in ("svr", "tsvr"):
+        stand_in, name = make_model("svr", {"kernel": "linear"}), "C"
+    tuning = {"name": tuner if tuner in TUNERS else "grid", "evaluations": 50}
+    warm_up(SearchCV(stand_in, {name: [0.1, 0.2]}, tuning, cv=2, random_state=0))
 
 
 @contextmanager

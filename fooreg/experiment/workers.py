@@ -149,6 +149,7 @@ def _get_ready() -> int:
     threadpool_limits(1)
     warm_up_methods(_job.config.methods.values())
     gc.freeze()  # or collections would walk, and so copy, all that the fork shares
+    gc.set_threshold(700)  # the command line raised it, but a plug-in's garbage may be large
     return os.getpid()
 
 

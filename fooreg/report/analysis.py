@@ -102,7 +102,7 @@ class Analysis:
             return method.model_copy(update={"tuner": None})
 
         methods = self.config.methods
-        whole = {name for name in methods if setups.tuner_of(methods[name]) == {"name": "grid"}}
+        whole = {name for name in methods if methods[name].tuning == {"name": "grid"}}
         return {
             name: grid
             for name, method in methods.items()

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from fooreg.experiment.results import OK, TIME_ONLY
+from fooreg.experiment.config import TIME_ONLY
+from fooreg.experiment.results import OK
 from fooreg.report.analysis import PAIR, Analysis
 from fooreg.report.document import counted
+from fooreg.report.measures import CELL
 from fooreg.report.published import VERDICTS
 from fooreg.report.ranking import can_rank
 from fooreg.report.statistics import ALPHA
 
 SCALES = {"minmax": "scaled from 0 to 1", "standard": "standardised"}
-LONGEST_ERROR = 300
 
 
 def title(run: Analysis) -> str:
@@ -66,7 +67,7 @@ def under_errors(run: Analysis) -> Iterator[str]:
         yield f"Skipped {name}: {reason}"
     failed = run.results.trials[run.results.trials["status"] != OK]
     for (dataset, method), trials in failed.groupby(PAIR, sort=False):
-        count, error = counted(len(trials), "trial"), str(trials["status"].iloc[0])[:LONGEST_ERROR]
+        count, error = counted(len(trials), "trial"), trials["status"].iloc[0]
         yield f"{method} failed in {count} on {run.label(dataset)}, first with: {error}"
 
 
@@ -96,9 +97,11 @@ def _shortfalls(run: Analysis) -> Iterator[str]:
         yield from (f"{name} was skipped" for name in run.info.skipped)
         return
     numbers = numbers[~numbers["metric"].str.startswith("excess_")]
-    for column, ran in (("dataset", run.datasets), ("method", run.methods)):
+    for column in CELL:
+        ran = run.summary.index.unique(column)
         if absent := [name for name in numbers[column].unique() if name not in ran]:
             yield f"it leaves out {', '.join(absent)}"
+        numbers = numbers[numbers[column].isin(ran)]
     ours = numbers["dataset"].map({name: data.trials for name, data in run.datasets.items()})
     if not (fewer := numbers[ours < numbers["trials"].astype(int)]).empty:
         yield f"it has {counted(int(ours[fewer.index[0]]), 'trial')}, not {fewer['trials'].iloc[0]}"

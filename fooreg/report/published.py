@@ -4,14 +4,14 @@ import math
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator
 
 from fooreg.data.table import read_table
 from fooreg.errors import UserError, at, unknown
-from fooreg.experiment.config import Config, Published
+from fooreg.experiment.config import Config, Published, metric_name
 from fooreg.report.measures import CELL, LABELS
 from fooreg.resources import shipped
 
@@ -27,7 +27,7 @@ class Number(BaseModel):
     table: str = ""
     dataset: str
     method: str
-    metric: str
+    metric: Annotated[str, BeforeValidator(metric_name)]
     value: str  # as printed: its last digit tells how it was rounded
     trials: int = Field(ge=1)
     comparable: Literal["yes", "no"] = "yes"
@@ -56,6 +56,8 @@ def load_published(config: Config, base: Path) -> pd.DataFrame | None:
     with at("published"):
         path = paper_file(source.paper, ".csv") if source.paper else base / str(source.path)
         numbers = _read_numbers(path)
+        numbers["dataset"] = _spelt_as(numbers["dataset"], [spec.name for spec in config.datasets])
+        numbers["method"] = _spelt_as(numbers["method"], list(config.methods))
         with at(path):
             return _chosen_tables(numbers, source)
 
@@ -85,6 +87,12 @@ def _checked(cells: dict[str, str]) -> dict[str, Any]:
     if number.metric not in LABELS:
         raise unknown("metric", number.metric, LABELS)
     return number.model_dump()
+
+
+def _spelt_as(written: pd.Series, names: list[str]) -> pd.Series:
+    """The config's names, for those that a paper writes in another letter case."""
+    spellings = {name.casefold(): name for name in names}
+    return written.map(lambda name: name if name in names else spellings.get(name.casefold(), name))
 
 
 def _chosen_tables(numbers: pd.DataFrame, source: Published) -> pd.DataFrame:

@@ -88,15 +88,9 @@ def _differing(ours: dict[str, Any], theirs: dict[str, Any]) -> list[str]:
     return [key for key in theirs | ours if key not in FREE and ours.get(key) != theirs.get(key)]
 
 
-def tuner_of(method: Method) -> dict[str, Any]:
-    """The tuner's name and options, however the config gave them. A space alone means a grid."""
-    tuner = method.tuner or ("grid" if method.space else {})
-    return {"name": tuner} if isinstance(tuner, str) else tuner
-
-
 def _spelt_out(method: Method) -> dict[str, Any]:
     """A method with its defaults filled in, since writing one down changes nothing."""
-    given, tuner = method.model_dump(), tuner_of(method)
+    given, tuner = method.model_dump(), method.tuning
     params = _defaults(method.model, MODELS) | given.pop("params")
     given["tuner"] = _defaults(tuner.get("name"), TUNERS) | tuner
     return given | {f"params.{name}": value for name, value in params.items()}

@@ -14,7 +14,7 @@ COUNTS = {"evaluations", "distinct", "solves", "terms", "nonzero_exponents"}
 
 
 def errors(run: Analysis, notes: list[str]) -> Table:
-    parts = [part for part in PARTS if part in run.config.report.parts]
+    parts = [part for part in PARTS if part == "test" or part in run.config.report.parts]
     metrics = [column(metric, part) for metric in run.config.metrics for part in parts]
     return _by_dataset(run, "Errors", [*metrics, "pooled_rmse"], notes)
 

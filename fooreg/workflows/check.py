@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,18 @@ from scipy import stats
 from fooreg.data.writing import read_written
 from fooreg.errors import UserError
 from fooreg.experiment.config import Method
-from fooreg.experiment.results import OK, read_results
+from fooreg.experiment.folder import Folder
+from fooreg.experiment.journal import Journal
+from fooreg.experiment.results import OK, RunInfo, read_results
 from fooreg.models import MODELS
 from fooreg.names import find_class, options_of
 from fooreg.report.analysis import PAIR, Analysis
 from fooreg.report.document import counted, one_line
 from fooreg.report.measures import CELL, PARTS, SIZES, column
+from fooreg.resources import shipped
 from fooreg.tuning.space import Space
 
-REFERENCES = Path("results/reference")
+REFERENCES: Final = "results/reference"
 TOLERANCE = 0.001  # of the reference mean
 FALSE_ALARMS = 0.001  # for each mean of a method that rounding redirects
 
@@ -30,20 +34,21 @@ class Findings:
     compared: int = 0
     problems: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         means = f"{counted(self.compared, 'mean')} compared with {self.reference}"
         outcome = f"Failed: {counted(len(self.problems), 'problem')}" if self.problems else "Passed"
         unchecked = [f"Not checked: {line}" for line in self.unchecked]
-        return "\n".join(map(one_line, [*self.problems, f"{outcome}; {means}.", *unchecked]))
+        causes = [f"The runs differ in {', '.join(self.differences)}."] * bool(self.differences)
+        lines = [*self.problems, *causes, f"{outcome}; {means}.", *unchecked]
+        return "\n".join(map(one_line, lines))
 
 
 def check(folder: Path, against: Path | None = None, allow_missing_data: bool = False) -> Findings:
-    """Compare a run with a reference, by default results/reference/<the config's name>."""
+    """Compare a run with a reference, by default the one that has its config's name."""
     run = Analysis(read_results(folder))
-    against = against or REFERENCES / run.info.name
-    if not against.is_dir():
-        raise UserError(f"{against}: there is no reference run here; name one with --against")
+    against = against or _reference_for(run.info.name)
     reference, findings = Analysis(read_results(against)), Findings(against)
 
     skipped = [f"{name}: the data set was skipped: {why}" for name, why in run.info.skipped.items()]
@@ -55,11 +60,34 @@ def check(folder: Path, against: Path | None = None, allow_missing_data: bool = 
         if not abs(ours.mean() - theirs.mean()) <= allowed:
             move = f"the mean moved from {theirs.mean():.6g} to {ours.mean():.6g}"
             findings.problems.append(f"{' / '.join(cell)}: {move} (allowed: ±{allowed:.2g})")
+            findings.differences = list(_differences(run.info, reference.info))
     findings.problems += _lost_matches(run, reference)
     findings.problems += _stale(run, folder)
+    if Journal(Folder(folder).private, reuse=False).unfinished.exists():
+        findings.problems.append(
+            f"{folder}: a later run has not finished; its command continues it"
+        )
     new = [" / ".join(pair) for pair in run.pairs if pair not in reference.pairs]
     findings.unchecked += [f"{pair}: not in the reference run" for pair in new]
     return findings
+
+
+def _reference_for(name: str) -> Path:
+    for references in (Path(REFERENCES), shipped(REFERENCES)):
+        if (references / name).is_dir():
+            return references / name
+    raise UserError(f"{REFERENCES}/{name}: there is no such reference run; name one with --against")
+
+
+def _differences(run: RunInfo, reference: RunInfo) -> Iterator[str]:
+    """What could explain a mean that has moved."""
+    for key in ("seed", "protocol", "methods", "datasets"):
+        if getattr(run.config, key) != getattr(reference.config, key):
+            yield f"the config's {key}"
+    ours, theirs = ({"fooreg": each.version} | each.libraries for each in (run, reference))
+    for name, version in theirs.items():
+        if ours.get(name) != version:
+            yield f"{name} ({ours.get(name)}, not {version})"
 
 
 def rounding_redirects(method: Method) -> bool:

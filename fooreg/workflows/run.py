@@ -23,10 +23,13 @@ from fooreg.experiment.plugins import Plugins
 from fooreg.experiment.progress import say
 from fooreg.experiment.provenance import describe_run
 from fooreg.experiment.results import OK, Narrowed, RunInfo, write_results
-from fooreg.experiment.runner import run_trials, tabulate
+from fooreg.experiment.runner import run_trials
+from fooreg.experiment.tabulate import tabulate
+from fooreg.report.build import write_report
 from fooreg.report.document import counted
 from fooreg.report.figures import chosen_figures
 from fooreg.report.published import load_published
+from fooreg.resources import shipped
 
 LONGEST_FOLDER_NAME = 80
 
@@ -74,6 +77,10 @@ def run(
 
 
 def run_file(path: Path, options: Options) -> Finished:
+    usual = Path("configs", f"{path.stem}.yaml")
+    if not path.exists() and (shipped("configs") / usual.name).exists():
+        advice = f"did you mean {usual}?" if usual.exists() else f"`fooreg init` writes {usual}"
+        raise UserError(f"{path}: there is no such file; {advice}")
     config, narrowed = narrow(read_config(path), options)
     datasets, skipped = [], {}
     with at(path):
@@ -146,8 +153,6 @@ def execute(
             records = run_trials(job, journal, options.jobs, options.scheduler)
             results = tabulate(job, records, info)
             results.published = published
-            from fooreg.report.build import write_report  # slow to import: not before a refusal
-
             with folder.replacing() as draft:
                 write_results(results, draft)
                 tables = write_report(draft)

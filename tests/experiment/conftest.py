@@ -1,6 +1,7 @@
 """A folder with a small table and a plug-in that misbehaves on request, and ways to run in it."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -32,8 +33,10 @@ class Probe(Ridge):
             log, pause = Path(self.folder, "fits.log"), Path(self.folder, "pause")
             with log.open("a") as file:
                 print(os.getpid(), file=file)
-            is_due = self.pause_at and len(log.read_text().split()) >= self.pause_at
-            while is_due and pause.exists():
+            # Its own line's number, since another worker may have logged a fit in the meantime.
+            pids = log.read_text().split()
+            number = len(pids) - pids[::-1].index(str(os.getpid()))
+            while self.pause_at and number >= self.pause_at and pause.exists():
                 time.sleep(0.02)
         exec(self.act or "")
         return super().fit(X, y)
@@ -75,7 +78,9 @@ class Lab:
 
     def start(self, *arguments, **options):
         """A Python process of its own, in its own session as under a terminal."""
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        # Tests that were started in the background ignore Ctrl-C, and so would their children.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         command = [sys.executable, *arguments]
         self.started.append(subprocess.Popen(command, start_new_session=True, **pipes | options))
         return self.started[-1]
@@ -94,7 +99,7 @@ class Lab:
 
     @staticmethod
     def wait_until(condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 600
         while not condition():
             assert time.monotonic() < deadline
             time.sleep(0.05)

@@ -15,7 +15,8 @@ pytest.importorskip("distributed")
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_figures(lab, tmp_path_factory):
+def test_a_cluster_that_loses_a_worker_gives_the_same_figures(lab, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 600)  # the machine may be busy
     elsewhere = tmp_path_factory.mktemp("cluster")
     apart = {"cwd": elsewhere, "stderr": subprocess.DEVNULL}
     contact = elsewhere / "scheduler.json"
@@ -40,10 +41,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_figures(lab, tmp_path_fact
         victim = psutil.Process(lab.fits()[2]).ppid()
         next(each for each in lab.started if each.pid == victim).kill()
         lab.wait_until(lambda: lab.is_gone(lab.fits()[2]))
-        Path("pause").unlink()
 
     with ThreadPoolExecutor() as threads:
         killing = threads.submit(kill_a_worker_in_mid_trial)
+        killing.add_done_callback(lambda _: Path("pause").unlink())  # also if it fails
         lab.run("--scheduler", address, "--predictions")
         killing.result()
     for name in ("trials.csv", "history.csv", "predictions.csv"):

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import socket
 from pathlib import Path
@@ -30,7 +31,8 @@ def test_init_overwrites_nothing_and_the_python_example_runs_as_a_plain_script(l
     Path("configs/compare.yaml").write_text("mine")
     lab.command("init")
     assert Path("configs/compare.yaml").read_text() == "mine"
-    assert len([*Path("configs").iterdir()]) == len([*shipped("configs").glob("*.yaml")])
+    copied = {path.name for path in Path("configs").iterdir()}
+    assert copied == {path.name for path in shipped("configs").glob("*.*")}
 
     Path("script.py").write_text("print('begun')\n" + blocks("running.md", "python")[0])
     process = lab.start("script.py")
@@ -38,6 +40,31 @@ def test_init_overwrites_nothing_and_the_python_example_runs_as_a_plain_script(l
     assert process.returncode == 0, said
     assert shown.count("begun") == 1 and "FOA-TSVR" in shown
     assert len(lab.read(out="results/linear+slump+3-trials")) == 5 * 3
+
+
+def test_tables_are_printed_as_utf_8_whatever_the_locale(lab):
+    lab.configure({"直線": {"model": "ols"}})
+    lab.run()
+    process = lab.start(
+        "-m", "fooreg", "report", "out", env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert process.communicate()[0] == Path("out/tables.md").read_text("utf-8")
+
+
+def test_no_compiled_code_is_first_loaded_on_a_trials_clock(lab):
+    methods = {name: {"model": name} for name in MODELS if name != "tsvr"}
+    methods["tsvr"] = {"model": "tsvr", "space": {"C1": [1, 2]}}
+    methods["Swarm"] = {"model": "probe:Probe", "tuner": "pso", "space": {"alpha": [1, 2]}}
+    lab.configure(methods, protocol={"trials": 1})
+    Path("script.py").write_text(
+        "import fooreg, numba.core.dispatcher as dispatcher, fooreg.experiment.workers as workers\n"
+        "def measure(job, task, real=workers.measure):\n"
+        "    dispatcher.Dispatcher.compile = None\n"
+        "    return real(job, task)\n"
+        "workers.measure = measure\n"
+        "print(*set(fooreg.run('study.yaml', jobs=1).status))\n"
+    )
+    assert lab.start("script.py").communicate()[0] == "ok\n"
 
 
 def test_list_shows_every_name_with_its_options(lab):

@@ -24,7 +24,7 @@ def test_a_run_cut_short_loses_nothing_and_continues_to_the_same_figures(lab, ho
     process = lab.start(*RUN)
     lab.wait_until(lambda: len(lab.fits()) == 6)  # both workers now hang
     journal = Path("out/.fooreg/journal.jsonl")
-    lab.wait_until(lambda: journal.read_text().count("\n") == 4)
+    lab.wait_until(lambda: journal.exists() and journal.read_text().count("\n") == 4)
     assert "another run is writing here" in lab.run(status=2).stderr
 
     if how == "ctrl-c":
@@ -36,6 +36,7 @@ def test_a_run_cut_short_loses_nothing_and_continues_to_the_same_figures(lab, ho
         process.kill()
     lab.wait_until(lambda: all(map(lab.is_gone, lab.fits())))
     assert lab.files() == earlier
+    assert "a later run has not" in lab.command("check", "out", "--against", "out", status=1).stdout
 
     Path("pause").unlink()
     assert "Keeping 4 of 8" in lab.run().stderr
@@ -105,9 +106,10 @@ def test_reuse_computes_only_what_changed(lab):
 
 
 def test_failing_trials_are_recorded_and_the_rest_finish(lab):
+    line = Path("probe.py").read_text().split("exec(")[0].count("\n") + 1
     acts = {
-        "print('noise'); raise KeyError('boom')": "KeyError: 'boom'",
-        "sys.exit(3)": "SystemExit: 3",
+        "print('noise'); raise KeyError('boom')": f"KeyError in probe.py, line {line}: 'boom'",
+        "sys.exit(3)": "SystemExit in probe.py",
         "os.kill(os.getpid(), signal.SIGKILL)": "the worker died",
         "os._exit(0)": "the worker died",
         "self.predict = lambda X: X[:, 0] * np.nan": "NaN",
@@ -123,7 +125,7 @@ def test_failing_trials_are_recorded_and_the_rest_finish(lab):
         assert [expected in each for each in got] == [True, True]
     assert "12 failed" in result.stderr and "noise" not in result.stdout
     assert lab.read("summary.csv").query("method == 'OLS'").n.eq(2).all()
-    assert all(map(lab.is_gone, lab.fits()))
+    lab.wait_until(lambda: all(map(lab.is_gone, lab.fits())))
 
 
 def test_an_unconverged_solve_fails_its_trial_but_a_plugin_may_warn(lab, monkeypatch):

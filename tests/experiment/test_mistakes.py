@@ -85,6 +85,9 @@ def test_on_the_command_line(lab):
     assert "did you mean 'Mine'?" in lab.run("--method", "Mein", status=2).stderr
     assert "did you mean 'mine'?" in lab.run("--dataset", "mina", status=2).stderr
     assert "over the limit" in lab.run("--trials", "9999999999", status=2).stderr
+    assert "`fooreg init` writes" in lab.command("run", "configs/linear.yaml", status=2).stderr
+    lab.command("init")
+    assert "did you mean configs/linear.yaml" in lab.command("run", "linear", status=2).stderr
     assert "is a file" in lab.run("--out", "table.csv", status=2).stderr
 
 
@@ -98,11 +101,13 @@ def test_plain_values_are_read_as_people_mean_them(tmp_path):
     path = tmp_path / "study.yaml"
     path.write_text(
         "datasets: [{name: a, inputs: [NO, on, 007, 12:30, 2020-01-01]}]\n"
+        "metrics: [RMSE, mae]\n"
         "methods:\n"
         "  A: &a {model: svr, params: {C: 1e-3, flag: true, none: null}}\n"
         "  B: {<<: *a, model: tsvr}\n"
     )
     config = read_config(path)
     assert config.datasets[0].inputs == ["NO", "on", "007", "12:30", "2020-01-01"]
+    assert config.metrics == ["rmse", "aae"]
     assert config.methods["B"].model == "tsvr"
     assert config.methods["B"].params == {"C": 0.001, "flag": True, "none": None}

@@ -105,6 +105,12 @@ def test_the_default_reference(tmp_path, monkeypatch, made_up, reported, command
     reference.rename("results/reference/made-up")
     assert command("check", run).exit_code == 0
 
+    (tmp_path / "results").rename("installed")
+    monkeypatch.setattr(
+        "fooreg.workflows.check.shipped", lambda _: tmp_path / "installed/reference"
+    )
+    assert command("check", run).exit_code == 0
+
 
 @pytest.mark.parametrize(
     ("method", "redirects"),
@@ -134,3 +140,4 @@ def test_a_real_run_agrees_with_itself_and_not_with_another_seed(tmp_path, comma
     outcome = command("check", tmp_path / "other", "--against", tmp_path / "reference")
     assert outcome.exit_code == 1
     assert "glutamic-acid / FOA-TSVR / rmse: the mean moved" in outcome.stdout
+    assert "The runs differ in the config's seed." in outcome.stdout

@@ -67,6 +67,13 @@ def test_the_rule_finds_fangs_three_impossible_pairs(made_up):
     assert found == {"3 slump Grid-SVR", "3 auto-mpg Grid-SVR", "4 glutamic-acid CS-TSVR"}
 
 
+def test_names_match_in_any_case_and_a_metric_that_did_not_run_is_named(against_own, reported):
+    text = f"{HEADER}Set,M,MAE,10.0,3,yes\nset,m,R2,0.9,3,yes\n"
+    report = reported(against_own(text, metrics=["aae"]))
+    assert report.summary["verdict"]["set", "m", "aae"] == "matches"
+    assert "it leaves out r2." in report.printed
+
+
 def test_a_file_from_a_spreadsheet_keeps_its_digits(against_own):
     results = against_own("\ufeffDataset;Method;Metric;Value;Trials\nset;m;rmse;10,20;6\n")
     assert results.published["value"].tolist() == ["10.20"]

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from fooreg.experiment.results import TIME_ONLY, Narrowed
+from fooreg.experiment.config import TIME_ONLY
+from fooreg.experiment.results import Narrowed
 
 TWO = {("s", "a"): [1.0, 2.0, 3.0], ("s", "b"): [11.0, 12.5, 12.5]}
 
@@ -123,3 +124,8 @@ def test_errors_of_zero_have_no_excess(made_up, reported):
 def test_a_folder_without_a_run(tmp_path, command):
     outcome = command("report", tmp_path)
     assert (outcome.exit_code, "no finished run" in outcome.stderr) == (2, True)
+
+
+def test_the_test_errors_show_whichever_parts_are_asked_for(made_up, reported):
+    report = reported(made_up({("s", "m"): [1.0, 3.0]}, report={"parts": ["valid"], "figures": []}))
+    assert report.rows("Errors")[1] == ["s", "m", "2.000 ± 1.414"]

@@ -83,7 +83,7 @@ def add_legend(figure: Figure, looks: dict[str, dict[str, Any]]) -> None:
     figure.set_figheight(figure.get_figheight() + 0.2 * (rows - 1))
 
 
-def log_axis(axes: Axes, unit: str = "") -> None:
+def log_axis(axes: Axes) -> None:
     """A logarithmic vertical axis with plain numbers on it."""
     axes.set_yscale("log")
     low, high = axes.get_ylim()
@@ -93,5 +93,5 @@ def log_axis(axes: Axes, unit: str = "") -> None:
     )
     ticks = [step * 10.0**power for power in powers for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high] or [low, high]
-    axes.set_yticks(ticks, [f"{tick:.4g}{unit}" for tick in ticks])
+    axes.set_yticks(ticks, [f"{tick:.4g}" for tick in ticks])
     axes.minorticks_off()
