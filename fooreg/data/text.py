@@ -8,29 +8,13 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import datetime
-from math import inf
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import CharsetMatch, from_bytes
+from bs4.dammit import UnicodeDammit
 
 from fooreg.data.spec import Layout
 from fooreg.errors import UserError, unknown
-
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # nearly anything passes for the last
-
-
-def recognise(content: bytes, encoding: str | None) -> CharsetMatch:
-    """The bytes as text (`str` of the result) and their encoding."""
-    candidates = [encoding] if encoding else ENCODINGS
-    matches = from_bytes(content, cp_isolation=candidates, threshold=inf)
-    found = min(matches, key=lambda match: match.encoding == ENCODINGS[-1], default=None)
-    if found is None or "\0" in str(found):
-        raise UserError(
-            f"not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
-            "save it as CSV or xlsx, or give its `encoding`"
-        )
-    return found
 
 
 def read_text(path: Path, layout: Layout) -> tuple[str, str]:
@@ -61,7 +45,11 @@ def _to_text(content: bytes, suffix: str, layout: Layout) -> str:
         from unlzw3 import unlzw
 
         content = unlzw(content)
-    text = str(recognise(content, layout.encoding))
+    text = UnicodeDammit(
+        content, user_encodings=[layout.encoding or "utf-8", "cp1252"]
+    ).unicode_markup
+    if text is None or "\0" in text:
+        raise UserError("not text or xlsx; save it as CSV or xlsx, or give its `encoding`")
     if suffix == ".arff":
         from scipy.io.arff import loadarff
 
