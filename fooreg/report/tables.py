@@ -52,6 +52,9 @@ def excess(run: Analysis) -> Table:
     if (numbers := run.results.published) is not None:
         chosen = numbers[numbers["metric"] == metric]
         theirs = chosen.set_index(["dataset", "method"])["value"].map(float).to_dict()
+        if set(chosen["dataset"]) - {"average"} not in (set(), set(run.datasets)):
+            # The paper's average is over other data sets than ours.
+            theirs = {key: share for key, share in theirs.items() if key[0] != "average"}
 
     def row(name: str, label: str, values: Any) -> list[Cell]:
         cells = plain(label)

@@ -147,7 +147,7 @@ def _lost_matches(run: Analysis, reference: Analysis) -> Iterator[str]:
     matched = reference.summary.index[reference.summary["verdict"] == "matches"]
     now = run.summary["verdict"].reindex(matched).fillna("without a verdict")
     for cell, verdict in now[now != "matches"].items():
-        if cell[:2] in run.pairs:
+        if cell[:2] in run.pairs and cell[2] != "seconds":
             yield f"{' / '.join(cell)}: matched the paper, and is now {verdict}"
 
 

@@ -88,6 +88,15 @@ def test_a_lost_match_fails_within_the_tolerance(tmp_path, made_up, reported, co
     assert "s / m / rmse: matched the paper, and is now higher\nFailed: 1 problem" in outcome.stdout
 
 
+def test_a_published_time_is_not_compared(tmp_path, made_up, reported, command):
+    (tmp_path / "paper.csv").write_text("dataset,method,metric,value,trials\ns,m,seconds,0.50,20\n")
+    results = made_up({("s", "m"): [4.0] * 3}, published={"path": "paper.csv"})
+    before = reported(results)
+    assert before.summary["verdict"]["s", "m", "seconds"] == "matches"
+    results.trials["seconds"] *= 10
+    assert command("check", reported(results).folder, "--against", before.folder).exit_code == 0
+
+
 def test_an_edited_summary(made_up, reported, command):
     run, reference = (reported(made_up({("s", "m"): [4.0, 5.0]})).folder for _ in range(2))
     (run / "summary.csv").write_text((run / "summary.csv").read_text().replace("4.5", "4.6"))

@@ -129,3 +129,14 @@ def test_a_folder_without_a_run(tmp_path, command):
 def test_the_test_errors_show_whichever_parts_are_asked_for(made_up, reported):
     report = reported(made_up({("s", "m"): [1.0, 3.0]}, report={"parts": ["valid"], "figures": []}))
     assert report.rows("Errors")[1] == ["s", "m", "2.000 ± 1.414"]
+
+
+def test_the_papers_average_excess_shows_only_beside_one_of_the_same_sets(
+    tmp_path, made_up, reported
+):
+    numbers = [f"{name},m,excess_rmse,0.25,3" for name in ("one", "two", "average")]
+    (tmp_path / "paper.csv").write_text("\n".join(["dataset,method,metric,value,trials", *numbers]))
+    config = {"published": {"path": "paper.csv"}, "report": {"excess": True, "figures": []}}
+    for datasets, average in [(["one", "two"], "**0.0% (25.0%)**"), (["one"], "**0.0%**")]:
+        report = reported(made_up({(name, "m"): [1.0, 3.0] for name in datasets}, **config))
+        assert report.rows("Excess")[-1] == ["Average", average]

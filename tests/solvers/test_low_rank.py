@@ -10,7 +10,11 @@ from fooreg.solvers import low_rank
 from fooreg.solvers.kernels import kernel_values, squared_distances
 
 ROWS = np.random.default_rng(0).random((400, 3))
-KERNELS = {"rbf": RBF(0.5**0.5), "matern": Matern(3**0.5, nu=1.5), "laplacian": lambda X: laplacian_kernel(X, gamma=1)}
+KERNELS = {
+    "rbf": RBF(0.5**0.5),
+    "matern": Matern(3**0.5, nu=1.5),
+    "laplacian": lambda X: laplacian_kernel(X, gamma=1),
+}
 
 
 @pytest.mark.parametrize("shape", KERNELS)
