@@ -29,9 +29,11 @@ reproduce: $(VENV)/has-fooreg
 	for name in $(PAPERS); do $(BIN)/fooreg run configs/$$name.yaml > /dev/null || [ $$? = 1 ] || exit; done
 	status=0; for name in $(PAPERS); do $(BIN)/fooreg check results/$$name $(CHECK_FLAGS) || status=1; done; exit $$status
 
+# Only what `check` and a reader need is kept, since the wheel carries it.
 reference: $(VENV)/has-fooreg
 	for name in $(PAPERS); do $(BIN)/fooreg run configs/$$name.yaml --out results/reference/$$name > /dev/null || exit; done
 	$(BIN)/pip freeze | grep -iE '^(numpy|scipy|numba|llvmlite|scikit-learn|pandas)==' > results/reference/constraints.txt
+	cd results/reference && rm -r */.fooreg */history.csv */models.jsonl */report.html */tables.tex */figures/*.pdf
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
