@@ -125,7 +125,10 @@ class Table:
 
 
 def read_table(
-    paths: Path | Sequence[Path], layout: Layout | None = None, text: Iterable[str] = ()
+    paths: Path | Sequence[Path],
+    layout: Layout | None = None,
+    text: Iterable[str] = (),
+    keep_totals: bool = False,
 ) -> Table:
     """Read files with one decimal mark for them all. The columns in `text` stay as written."""
     paths = [paths] if isinstance(paths, Path) else paths
@@ -146,7 +149,7 @@ def read_table(
             table.written = dict(zip(distinct_names(shape.names), shape.names, strict=True))
             if shape.units:
                 table.notes.append(f"Line {shape.units} of {path.name} is taken for units.")
-        if others := summary_rows(frame, layout.decimal or "."):
+        if not keep_totals and (others := summary_rows(frame, layout.decimal or ".")):
             lines = [f"{frame.index[row]} ({cell!r:.40})" for row, cell in others.items()]
             table.notes.append(
                 f"Left out of {path.name} as totals or remarks: line {listed(lines)}."

@@ -63,7 +63,7 @@ def load_published(config: Config, base: Path) -> pd.DataFrame | None:
 
 
 def _read_numbers(path: Path) -> pd.DataFrame:
-    table = read_table(path, text=Number.model_fields)
+    table = read_table(path, text=Number.model_fields, keep_totals=True)
     given = [
         name for name, kind in Number.model_fields.items() if kind.is_required() or table.find(name)
     ]
