@@ -7,7 +7,8 @@ from fooreg.models.functions.factors import Hinge, Plain
 from fooreg.models.functions.formula import Formula
 from fooreg.models.terms import Product, TermRegressor, sample_rows, standardised, weigh
 from fooreg.names import Count, NonNegative, Share
-from fooreg.solvers.mars import Split, backward, forward
+from fooreg.solvers.knots import Split
+from fooreg.solvers.mars import backward, forward
 
 SEARCH_ROWS = 50_000
 

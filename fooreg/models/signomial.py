@@ -45,7 +45,7 @@ class Signomial(TermRegressor):
     def _find_formula(self, X: Floats, y: Floats) -> Formula:
         rows = sample_rows(X, SEARCH_ROWS)
         X, y = X[rows], y[rows]
-        formulas = self._formulas(X, y) if np.ptp(y) else [Formula(intercept=y[0], terms=())]
+        formulas = self._formulas(X, y) if np.ptp(y) else [Formula(intercept=y[0])]
         self.tradeoffs_ = [
             Tradeoff(
                 exponents=sum(len(term.factors) for term in formula.terms),

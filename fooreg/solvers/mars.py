@@ -1,53 +1,15 @@
 """Friedman's forward pass, which adds pairs of hinges, and his backward pass, which prunes them.
 
-The terms found so far are kept as an orthonormal basis. Every candidate hinge remembers how much
-of it lies outside that basis, so a step sweeps the rows for the two new basis vectors only.
+The terms found so far are kept as an orthonormal basis.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from fooreg.arrays import Floats, Ints
 from fooreg.solvers.compiler import njit
+from fooreg.solvers.knots import DEPENDENT, Parent, Split
 
-MOST_KNOTS = 500  # tried for one input under one parent
-DEPENDENT = 1e-10  # of a squared norm, left outside the basis
-# A candidate's inner products outside the basis, and its sum of squares about its mean.
-OWN, WITH_LINE, WITH_RESIDUAL, SPREAD = range(4)
-
-
-class Split(NamedTuple):
-    column: int
-    knot: float
-    rising: bool
-
-
-class Parent:
-    """A term, and its products with each hinge that it could take next.
-
-    Knots run downwards. An input's last knot is its minimum, where the hinge is a straight line.
-    """
-
-    def __init__(
-        self, splits: tuple[Split, ...], values: Floats, x: Floats, order: Ints, y: Floats
-    ) -> None:
-        self.splits, self.values, self.x = splits, values, x
-        inputs, rows = len(x), int(np.count_nonzero(values))
-        gap = max(int((2.9702 + np.log(inputs * rows)) / 1.7329), -(-rows // MOST_KNOTS))
-        margin = max(1, min(int(7.32 + np.log2(inputs)) * (3 if splits else 1), len(y) // 2 - 1))
-        self.knots = np.zeros((inputs, rows // gap + 2), dtype=np.int64)
-        self.products = np.zeros((*self.knots.shape, 4))
-        self.counts = _place_knots(x, order, values, y, gap, margin, self.knots, self.products)
-        self.counts[[split.column for split in splits]] = 0
-        self.order, self.seen = order, 1
-
-    def best(self, basis: Floats, loads: Floats, novelty: float) -> tuple[float, int, float]:
-        """The largest fall in the residual sum of squares, with its input and knot."""
-        vectors, loads, self.seen = basis[self.seen :] * self.values, loads[self.seen :], len(basis)
-        _project(self.x, self.order, self.knots, self.counts, self.products, vectors, loads)
-        gain, column, knot = _best_knot(self.counts, self.products, novelty)
-        return gain, column, float(self.x[column, self.knots[column, knot]])
+vectorised = njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 
 
 def forward(
@@ -83,130 +45,65 @@ def forward(
     return terms, coordinates[1:size, 1:size].T, loads[1:size]
 
 
+@vectorised
 def _extend(basis: Floats, size: int, values: Floats, coordinates: Floats) -> bool:
     """Make a term the basis's next vector, unless it is in the span already."""
-    rest = values / (values.max() or 1.0)
-    norm = rest @ rest
-    coordinates[:] = 0.0
-    for _ in range(2):  # the second pass removes the first one's rounding
-        along = basis[:size] @ rest
-        rest -= along @ basis[:size]
-        coordinates[:size] += along
-    if (left := rest @ rest) <= DEPENDENT * norm:
+    rest, largest = basis[size], max(values.max(), 1e-300)
+    for row in range(len(rest)):
+        rest[row] = values[row] / largest
+    norm = _dot(rest, rest)
+    coordinates.fill(0.0)
+    for turn in range(2 * size):  # the second pass removes the first one's rounding
+        along = _dot(basis[turn % size], rest)
+        _subtract(rest, along, basis[turn % size])
+        coordinates[turn % size] += along
+    left = _dot(rest, rest)
+    if left <= DEPENDENT * norm:
         return False
     coordinates[size] = np.sqrt(left)
-    basis[size] = rest / coordinates[size]
+    for row in range(len(rest)):
+        rest[row] /= coordinates[size]
     return True
 
 
 def backward(coordinates: Floats, loads: Floats, rows: int, penalty: float) -> list[int]:
     """The terms to keep: drop the cheapest, one by one, and return the set of lowest GCV."""
-    duals = np.linalg.inv(coordinates)  # row i is orthogonal to every term but term i
-    kept = list(range(len(loads)))
-    error, best, lowest = max(1 - float(loads @ loads), DEPENDENT), kept, np.inf
-    while True:
-        freedom = rows - (1 + len(kept) * (1 + penalty / 2))
-        if freedom > 0 and error / freedom**2 <= lowest:
-            best, lowest = kept.copy(), error / freedom**2
-        if not kept:
-            return best
-        duals /= np.sqrt(np.einsum("ij,ij->i", duals, duals))[:, None]
-        costs = (duals @ loads) ** 2
-        cheapest = costs.argmin()
-        error += costs[cheapest]
-        dropped = duals[cheapest].copy()
-        duals[cheapest], kept[cheapest] = duals[-1], kept[-1]
-        duals, kept = duals[:-1], kept[:-1]
-        duals -= (duals @ dropped)[:, None] * dropped
+    duals = np.ascontiguousarray(np.linalg.inv(coordinates), float)
+    dropped, costs = _drop_in_turn(duals, loads)
+    errors = max(1 - float(loads @ loads), DEPENDENT) + np.cumsum(np.append(0, costs))[::-1]
+    freedom = rows - (1 + np.arange(len(errors)) * (1 + penalty / 2))
+    gcv = errors[freedom > 0] / freedom[freedom > 0] ** 2
+    return list(dropped[::-1][: gcv.argmin() if len(gcv) else 0].tolist())
 
 
-@njit(cache=True)
-def _place_knots(
-    x: Floats,
-    order: Ints,
-    parent: Floats,
-    y: Floats,
-    gap: int,
-    margin: int,
-    knots: Ints,
-    products: Floats,
-) -> Ints:
-    """Put a knot at every `gap`th row of the parent, `margin` rows from the ends. Count them."""
-    inputs, rows = x.shape
-    counts = np.zeros(inputs, np.int64)
-    for column in range(inputs):
-        values, kept = x[column], products[column]
-        count, wait = 0, margin + ((rows - 2 * margin) % gap or gap) // 2
-        # Running sums over the rows above: of b (the parent), h (its hinge), and their products.
-        b = bb = by = h = hb = hh = hy = 0.0
-        for at in range(1, rows):
-            row, step = order[column, at - 1], values[at - 1] - values[at]
-            weight = parent[row]
-            b, bb, by = b + weight, bb + weight * weight, by + weight * y[row]
-            hh += step * (2 * hb + step * bb)
-            h, hb, hy = h + step * b, hb + step * bb, hy + step * by
-            wait -= weight > 0 and hh > 0
-            if at == rows - 1 or (wait == 0 and at < rows - margin):
-                wait = gap
-                if count == 0 or values[knots[column, count - 1]] != values[at]:
-                    knots[column, count] = at
-                    kept[count, OWN], kept[count, WITH_RESIDUAL], kept[count, SPREAD] = hh, hy, h
-                    kept[count, WITH_LINE] = hh + hb * (values[at] - values[-1])
-                    count += 1
-        for knot in range(count):  # take the intercept out; h is now the line's sum
-            total = kept[knot, SPREAD]
-            kept[knot, WITH_LINE] -= total * h / rows
-            kept[knot, OWN] = kept[knot, SPREAD] = kept[knot, OWN] - total * total / rows
-        counts[column] = count
-    return counts
+@vectorised
+def _drop_in_turn(duals: Floats, loads: Floats) -> tuple[Ints, Floats]:
+    """The terms in the order of dropping, and what each adds to the error.
+
+    Row i of `duals` is orthogonal to every term that is left but term i.
+    """
+    order, costs = np.arange(len(loads)), np.full(len(loads), np.inf)
+    for turn in range(len(order)):
+        for at in range(turn, len(order)):
+            dual = duals[order[at]]
+            cost = _dot(dual, loads) ** 2 / _dot(dual, dual)
+            if cost < costs[turn]:
+                costs[turn], order[turn], order[at] = cost, order[at], order[turn]
+        gone = duals[order[turn]]
+        for term in order[turn + 1 :]:
+            _subtract(duals[term], _dot(duals[term], gone) / _dot(gone, gone), gone)
+    return order, costs
 
 
-@njit(cache=True, fastmath={"contract"})
-def _project(
-    x: Floats,
-    order: Ints,
-    knots: Ints,
-    counts: Ints,
-    products: Floats,
-    vectors: Floats,
-    loads: Floats,
-) -> None:
-    """Take basis vectors (times the parent) out of every candidate, by the running update."""
-    along = np.empty(knots.shape[1])
-    for column in range(len(x)):
-        values, rows, count = x[column], order[column], counts[column]
-        for index in range(len(vectors)):
-            vector, start = vectors[index], np.uint64(0)
-            above = product = 0.0
-            for knot in range(count):
-                end = np.uint64(knots[column, knot])
-                product += (values[start] - values[end]) * above
-                for at in range(start, end):
-                    weight = vector[np.uint64(rows[at])]
-                    above += weight
-                    product += weight * (values[at] - values[end])
-                along[knot], start = product, end
-            for knot in range(count):
-                products[column, knot, OWN] -= along[knot] ** 2
-                products[column, knot, WITH_LINE] -= along[knot] * product
-                products[column, knot, WITH_RESIDUAL] -= along[knot] * loads[index]
+@vectorised
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for at in range(len(a)):
+        total += a[at] * b[at]
+    return total
 
 
-@njit(cache=True)
-def _best_knot(counts: Ints, products: Floats, novelty: float) -> tuple[float, int, int]:
-    """A pair of hinges spans the same as the line and one hinge, so it gains what those two do."""
-    best = 0.0, 0, 0
-    for column in range(len(counts)):
-        last = counts[column] - 1
-        line = products[column, last]
-        inverse = 1 / line[OWN] if line[OWN] > DEPENDENT * line[SPREAD] else 0.0
-        for knot in range(last, -1, -1):
-            hinge = products[column, knot]
-            gain = line[WITH_RESIDUAL] ** 2 * inverse
-            share = hinge[WITH_LINE] * inverse
-            left = hinge[OWN] - share * hinge[WITH_LINE]
-            if left > novelty * hinge[SPREAD]:
-                gain += (hinge[WITH_RESIDUAL] - share * line[WITH_RESIDUAL]) ** 2 / left
-            if gain > best[0] + DEPENDENT:
-                best = gain, column, knot
-    return best
+@vectorised
+def _subtract(a: Floats, amount: float, b: Floats) -> None:
+    for at in range(len(a)):
+        a[at] -= amount * b[at]

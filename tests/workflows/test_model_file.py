@@ -66,7 +66,7 @@ def resealed(text, **changes):
         (lambda text: pickle.dumps(OLS()), "damaged"),
         (lambda text: "[1]", "not a fooreg model"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*upgrade"),
-        (lambda text: text.replace('"coefficient": ', '"coefficient": 1', 1), "changed after"),
+        (lambda text: text.replace('"slopes": [', '"slopes": [1', 1), "changed after"),
         (lambda text: resealed(text, kept=[0, 1, 7]), "do not fit together"),
         (lambda text: resealed(text, function={"kind": "os:system"}), "damaged.*function"),
     ],

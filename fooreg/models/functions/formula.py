@@ -47,28 +47,36 @@ class Term(Frozen):
 
 
 class Formula(Frozen):
+    """A plane keeps a slope for each input instead of terms, which would cost more than its fit."""
+
     kind: Literal["formula"] = "formula"
     intercept: float
-    terms: tuple[Term, ...]
+    terms: tuple[Term, ...] = ()
+    slopes: tuple[float, ...] = ()
 
     @classmethod
-    def linear(cls, coefficients: ArrayLike, intercept: float) -> Self:
-        terms = [
+    def linear(cls, slopes: ArrayLike, intercept: float) -> Self:
+        return cls(intercept=float(intercept), slopes=np.asarray(slopes).tolist())
+
+    @property
+    def all_terms(self) -> list[Term]:
+        """The slopes that are not zero, as terms, and then the others."""
+        straight = [
             Term(coefficient=slope, factors=(Plain(column=column),))
-            for column, slope in enumerate(np.asarray(coefficients).tolist())
+            for column, slope in enumerate(self.slopes)
             if slope
         ]
-        return cls(intercept=float(intercept), terms=tuple(terms))
+        return [*straight, *self.terms]
 
     @property
     def columns(self) -> list[int]:
         """The inputs that the formula reads."""
-        return sorted({column for term in self.terms for column in term.columns})
+        return sorted({column for term in self.all_terms for column in term.columns})
 
     def __call__(self, X: Floats) -> Floats:
-        if (slopes := self._slopes(X.shape[1])) is not None:
-            return X @ slopes + self.intercept
         total = np.full(len(X), self.intercept)
+        if self.slopes:
+            total += X @ self.slopes
         for start in range(0, len(X), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             for term in self.terms:
@@ -80,12 +88,10 @@ class Formula(Frozen):
     ) -> "Formula":
         """In original units, if this one maps (x - offset) / scale to (y - offset) / scale."""
         intercept = float(self.intercept * y_scale + y_offset)
-        if np.any(x_offset) or np.any(x_scale != 1):
-            if (slopes := self._slopes(len(x_scale))) is None:
-                raise ValueError("only a linear formula can be fitted to scaled inputs")
-            slopes *= y_scale / x_scale
+        if self.slopes:
+            slopes = self.slopes * (y_scale / x_scale)
             return self.linear(slopes, intercept - float(slopes @ x_offset))
-        terms = [
+        terms = [  # a model with terms is never given scaled inputs
             Term(coefficient=float(term.coefficient * y_scale), factors=term.factors)
             for term in self.terms
         ]
@@ -97,7 +103,7 @@ class Formula(Frozen):
         """The formula in one of the styles. `cells` are printed as given, instead of symbols."""
         notation = self._notation(names, style)
         symbols = cells or notation.symbols(names)
-        parts = [(term.coefficient, term.write(symbols, notation)) for term in self.terms]
+        parts = [(term.coefficient, term.write(symbols, notation)) for term in self.all_terms]
         if self.intercept:
             parts.insert(0, (self.intercept, notation.number(abs(self.intercept))))
         return notation.whole(signed_sum(parts))
@@ -109,10 +115,11 @@ class Formula(Frozen):
 
     def size(self, n_inputs: int) -> dict[str, float]:
         """The terms, their factors, and for a signomial the share of exponents that are zero."""
-        factors = [factor for term in self.terms for factor in term.factors]
-        size: dict[str, float] = {"terms": len(self.terms), "nonzero_exponents": len(factors)}
+        terms = self.all_terms
+        factors = [factor for term in terms for factor in term.factors]
+        size: dict[str, float] = {"terms": len(terms), "nonzero_exponents": len(factors)}
         if factors and all(isinstance(factor, Power) for factor in factors):
-            size["zero_exponents"] = 1 - len(factors) / (len(self.terms) * n_inputs)
+            size["zero_exponents"] = 1 - len(factors) / (len(terms) * n_inputs)
         return size
 
     def importance(self, X: Floats) -> Floats:
@@ -120,22 +127,13 @@ class Formula(Frozen):
         rows = np.random.default_rng(0).permutation(len(X))[:IMPORTANCE_ROWS]
         sample = np.asfortranarray(X[rows])
         moves = np.zeros_like(sample)
-        for term in self.terms:
+        for term in self.all_terms:
             values = np.array([factor(sample[:, factor.column]) for factor in term.factors])
             for at, factor in enumerate(term.factors):
                 others = term.coefficient * np.delete(values, at, axis=0).prod(axis=0)
                 moves[:, factor.column] += others * (np.roll(values[at], 1) - values[at])
         moved: Floats = np.abs(moves).mean(axis=0)
         return moved / (moved.sum() or 1.0)
-
-    def _slopes(self, n_inputs: int) -> Floats | None:
-        """Each input's coefficient, if the formula is linear."""
-        slopes = np.zeros(n_inputs)
-        for term in self.terms:
-            if len(term.factors) != 1 or not isinstance(term.factors[0], Plain):
-                return None
-            slopes[term.factors[0].column] += term.coefficient
-        return slopes
 
     def _notation(self, names: Sequence[str], style: str) -> Text:
         if style not in NOTATIONS:
