@@ -9,7 +9,7 @@ from fooreg.arrays import Floats, Ints
 from fooreg.models.base import Regressor
 from fooreg.models.functions import Function
 from fooreg.models.functions.kernel import Expansion, KernelModel
-from fooreg.models.warping import warps_for
+from fooreg.models.warping import warps_for, with_margin
 from fooreg.solvers import evidence
 from fooreg.solvers.bases import whitened_factor
 from fooreg.solvers.kernels import Shape
@@ -69,10 +69,11 @@ class AutoTSVR(Regressor):
                 expansions.append(kernel.model_copy(update=update))
         slopes = spread * shares @ [member.slopes for member in members] / scale
         intercept = mean + spread * shares @ [member.intercept for member in members]
+        stretch = shares @ [member.kernel.stretch for member in members]
         return KernelModel(
             intercept=intercept - slopes @ centre,
             expansions=tuple(expansions),
-            warps=warps,
+            warps=with_margin(warps, float(np.max(stretch * np.ptp(Z, axis=0)))),
             slopes=tuple(slopes),
         )
 

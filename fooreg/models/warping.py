@@ -7,8 +7,9 @@ from fooreg.arrays import Floats
 from fooreg.models.functions.kernel import Warp
 
 # How far past its training range, in such ranges, an input still counts. A kernel would soon fall
-# back to the mean out there, so it holds its value at the edge while the linear part goes on.
-KERNEL_MARGIN, LINEAR_REACH = 0.03, 0.5
+# back to the mean out there, so it holds its value at a margin while the linear part goes on.
+KERNEL_MARGINS, LINEAR_REACH = (0.03, 0.5), 0.5
+TRUSTED = 0.1  # of the kernel's shortest length scale: the margin, within those limits
 WIDTHS = np.array([1, 0.3, 0.1, 0.03, 0.01, 0.001])  # in standard deviations
 LEAST_GAIN = 0.03  # in correlation with the normal scores
 MOST_QUANTILES = 500
@@ -16,6 +17,17 @@ MOST_QUANTILES = 500
 
 def warps_for(X: Floats) -> tuple[Warp, ...]:
     return tuple(warp for column in range(X.shape[1]) for warp in _warps(column, X[:, column]))
+
+
+def with_margin(warps: tuple[Warp, ...], sharpness: float) -> tuple[Warp, ...]:
+    """Wider limits. `sharpness` is the most length scales that any feature's range spans."""
+    margin = float(np.clip(TRUSTED / max(sharpness, 1e-9), *KERNEL_MARGINS))
+
+    def widened(warp: Warp) -> Warp:
+        extra = margin * (warp.high - warp.low)
+        return warp.model_copy(update={"low": warp.low - extra, "high": warp.high + extra})
+
+    return tuple(map(widened, warps))
 
 
 def _warps(column: int, values: Floats) -> list[Warp]:
@@ -26,8 +38,8 @@ def _warps(column: int, values: Floats) -> list[Warp]:
     span, spread = highest - lowest, float(ordered.std())
     straight = Warp(
         column=column,
-        low=lowest - KERNEL_MARGIN * span,
-        high=highest + KERNEL_MARGIN * span,
+        low=lowest,
+        high=highest,
         centre=middle,
         width=spread,
         reach=LINEAR_REACH * span,

@@ -66,3 +66,9 @@ def test_far_past_the_data_it_does_not_fall_back_to_the_mean():
     growth = 30 / (1 + np.exp(5 - age[:, 0]))
     late = AutoTSVR().fit(age, growth).predict([[12], [20], [1e12]])
     assert np.all((late > 0.95 * growth[-1]) & (late < 2 * growth[-1]))
+
+
+def test_a_gentle_curve_is_followed_a_little_past_the_data():
+    X = np.random.default_rng(0).uniform(0, 1, (60, 2))
+    model = AutoTSVR().fit(X, X[:, 0] ** 2 + X[:, 1])
+    assert model.predict([[1.15, 0.5]]) == pytest.approx(1.15**2 + 0.5, abs=0.02)
