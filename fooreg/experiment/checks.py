@@ -3,10 +3,11 @@
 import numpy as np
 
 from fooreg.data.dataset import Dataset
-from fooreg.errors import UserError
+from fooreg.errors import UserError, at
 from fooreg.experiment.config import Config, Method, Protocol
 from fooreg.experiment.splits import Splitter
 from fooreg.experiment.trial import model_of, search_of
+from fooreg.solvers import twin_dual
 
 
 def check_method(method: Method, protocol: Protocol) -> None:
@@ -24,12 +25,16 @@ def check_method(method: Method, protocol: Protocol) -> None:
 
 
 def check_split(dataset: Dataset, config: Config) -> None:
-    """There are enough rows, or groups, for the protocol."""
+    """There are enough rows, or groups, for the protocol, and not too many for a method."""
     protocol, rows = config.protocol, len(dataset.y)
     is_tuned = any(method.is_tuned for method in config.methods.values())
     if dataset.groups is None and protocol.test == "group":
         raise UserError("protocol.test is 'group', but this data set has none; give it a `group`")
     split = Splitter(dataset, protocol, config.seed).split(0)
+    for name, method in config.methods.items():
+        if method.model == "tsvr" and method.params.get("solver") == "quadprog":
+            with at(f"methods.{name}"):
+                twin_dual.check_usable(len(split.train))
     if dataset.groups is not None:
         needed = 2 if is_tuned and protocol.folds else 1
         if (left := len(np.unique(dataset.groups[split.train]))) < needed:

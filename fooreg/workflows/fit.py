@@ -17,6 +17,7 @@ from fooreg.experiment.config import Config, read_config
 from fooreg.experiment.plugins import Plugins
 from fooreg.experiment.splits import Folds, folds_of, seed_from
 from fooreg.experiment.trial import Fitted, fit_method
+from fooreg.experiment.warm_up import announcing_compilation
 from fooreg.models import MODELS
 from fooreg.models.functions.formula import Formula
 from fooreg.resources import shipped
@@ -61,7 +62,8 @@ def fit_and_save(
         check_output(out, [data, path, *dataset.files], written_as=".json")
         for note in dataset.notes:
             tell(note)
-        sensor, rivals, fitted = fit_sensor(settings, name, dataset, tell)
+        with announcing_compilation():
+            sensor, rivals, fitted = fit_sensor(settings, name, dataset, tell)
     save_model(sensor, out)
     lines = [*_summary(sensor, dataset, rivals), *_formulas(sensor, fitted, dataset)]
     return "\n".join([*lines, f"Saved to {out}"])

@@ -67,6 +67,16 @@ def test_no_compiled_code_is_first_loaded_on_a_trials_clock(lab):
     assert lab.start("script.py").communicate()[0] == "ok\n"
 
 
+@pytest.mark.parametrize(
+    "words", ["run study.yaml --jobs 2", "fit table.csv --target y --config study.yaml -o m.json"]
+)
+def test_only_the_first_run_says_that_it_compiles(lab, monkeypatch, words):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "compiled")
+    lab.configure({"MARS": {"model": "mars"}})
+    said = [lab.start("-m", "fooreg", *words.split()).communicate()[1] for _ in range(2)]
+    assert [each.count("Compiling") for each in said] == [1, 0]
+
+
 def test_list_shows_every_name_with_its_options(lab):
     shown = lab.command("list").stdout
     assert all(name in shown for name in [*MODELS, *TUNERS, "boston", "epsilon1=", "population="])

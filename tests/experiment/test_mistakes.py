@@ -111,3 +111,9 @@ def test_plain_values_are_read_as_people_mean_them(tmp_path):
     assert config.metrics == ["rmse", "aae"]
     assert config.methods["B"].model == "tsvr"
     assert config.methods["B"].params == {"C": 0.001, "flag": True, "none": None}
+
+
+def test_too_many_rows_for_quadprog_are_refused_before_any_trial(lab):
+    lab.save(lab.table.sample(10_100, replace=True, random_state=0))
+    lab.configure({"Dual": {"model": "tsvr", "params": {"solver": "quadprog"}}})
+    assert "methods.Dual: solver 'quadprog' takes at most 5,000 rows" in lab.run(status=2).stderr

@@ -1,4 +1,4 @@
-"""The examples of docs/data.md and docs/soft-sensor.md, run as they are written."""
+"""The manual's examples for own files and for Python, run as they are written."""
 
 import io
 import re
@@ -27,7 +27,7 @@ def follow(page):
             Path(name).write_text(text)
         elif language == "python":
             exec(text, {})
-        else:
+        elif language == "console":
             printed += map(run, text.splitlines())
     return printed
 
@@ -60,3 +60,20 @@ def test_from_a_raw_export_to_a_live_sensor(tmp_path, monkeypatch):
     assert "Time only" in compared and "5 held-out batches" in fitted
     assert pd.read_csv("F8.csv").upper.notna().all() and at_offgas.startswith("Date,")
     assert pd.read_csv(io.StringIO(live)).predicted.notna().sum() == 3
+
+
+def test_the_models_in_python(capsys):
+    follow("models.md")
+    auto, svr, formula = capsys.readouterr().out.splitlines()
+    assert min(float(auto), float(svr)) > 0.85 and "*x0" in formula
+
+
+def test_a_search_in_python(capsys):
+    follow("tuners.md")
+    assert "'gamma'" in capsys.readouterr().out
+
+
+def test_a_formula_in_python(capsys):
+    follow("formulas.md")
+    formula = capsys.readouterr().out.splitlines()[0]
+    assert "speed" in formula and "**1.5" in formula and "unrelated" not in formula
