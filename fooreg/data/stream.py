@@ -19,7 +19,7 @@ from fooreg.data.table import Table
 from fooreg.data.text import plain_line_ends, read_text
 from fooreg.errors import UserError, at
 
-BLOCK = 1 << 20  # characters taken at a time
+BLOCK = 1 << 22  # characters taken at a time
 LONGEST_LINE = 1 << 22
 
 

@@ -17,7 +17,7 @@ from fooreg.solvers.low_rank import pivoted_cholesky
 from fooreg.solvers.twin import Twin
 
 PENALTIES = (0.02, 0.5)  # in units of the fit's own error
-KERNEL_TOLERANCE = 0.1  # as a share of the ridge
+KERNEL_TOLERANCE = 0.5  # as a share of the ridge
 EVENNESS = 0.1  # how strongly the members' shares are drawn towards equal ones
 
 

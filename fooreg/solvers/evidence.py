@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from fooreg.arrays import Floats, Ints
 from fooreg.solvers.compiler import njit
 from fooreg.solvers.kernels import Shape, decay, squared_distances
 
 STEPS = 35
+LEAST_GAIN = 0.001  # in log likelihood, for each row, of the last two steps together
 BLOCK_ROWS, MOST_BLOCKS = 400, 4
 SAMPLE_ROWS = 3200  # finer detail than this many rows show is beyond the kernel's rank
 LEAST_NOISE = 1e-7
@@ -25,6 +26,7 @@ START = {"rbf": (0.35, -0.5), "matern": (0.7, -0.5), "laplacian": (0.3, -1.0)}
 OWN_SPREAD, SHARED_SPREAD = 3.0, 4.0
 OWN_STRETCH, SHARED_STRETCH = 0.7, 0.5  # a unit of the search, in logarithms
 FURTHEST_STEP = 20
+STRIP_ROWS = 64
 
 
 class Settings(NamedTuple):
@@ -73,8 +75,15 @@ def learn(blocks: Sequence[tuple[Floats, Floats]], shape: Shape) -> Settings:
             gradient += np.concatenate([OWN_STRETCH * stretch, shared])
         return total, gradient
 
-    options = {"maxfun": STEPS, "maxiter": STEPS, "ftol": 1e-5}
-    return settings(minimize(cost, 0 * precision, jac=True, method="L-BFGS-B", options=options).x)
+    costs, rows = [np.inf, np.inf], sum(len(y) for _, y in blocks)
+
+    def stop_if_flat(intermediate_result: OptimizeResult) -> None:
+        costs.append(intermediate_result.fun)
+        if costs[-3] - costs[-1] < LEAST_GAIN * rows:
+            raise StopIteration
+
+    limits = {"callback": stop_if_flat, "options": {"maxfun": STEPS}}
+    return settings(minimize(cost, 0 * precision, jac=True, method="L-BFGS-B", **limits).x)
 
 
 def surprise(Z: Floats, y: Floats, shape: Shape, settings: Settings) -> tuple[float, Settings]:
@@ -108,11 +117,17 @@ def _kernel_and_slope(U: Floats, shape: Shape) -> tuple[Floats, Floats]:
     """The kernel, and how fast it falls as the rows move apart."""
     if shape == "matern":
         distances = np.sqrt(squared_distances(U, U))
-        slope = decay(distances.copy())
+        slope = _decay_below_diagonal(distances.copy())
         return (1 + distances) * slope, slope
     distances = squared_distances(U, U) if shape == "rbf" else _gaps(np.ascontiguousarray(U.T))
-    kernel = decay(distances)
+    kernel = _decay_below_diagonal(distances)
     return kernel, kernel
+
+
+def _decay_below_diagonal(distances: Floats) -> Floats:
+    for end in range(STRIP_ROWS, len(distances) + STRIP_ROWS, STRIP_ROWS):
+        decay(distances[end - STRIP_ROWS : end, :end])
+    return distances
 
 
 @njit(cache=True, fastmath=True)
