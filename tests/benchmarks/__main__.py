@@ -6,6 +6,7 @@ from importlib import import_module
 from threadpoolctl import threadpool_limits
 
 SPEED = ["tsvr", "svr", "psr", "mars", "signomial", "workers", "startup"]
+SPEED += ["single_fits", "own_files"]
 
 
 def main(names):
