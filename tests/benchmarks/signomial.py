@@ -1,6 +1,6 @@
 """Signomial against Operon, at its defaults and on one thread.
 
-`python -m tests.benchmarks.signomial` compares their test MSEs on all ten splits (12 minutes).
+`python -m tests.benchmarks.signomial` compares their test MSEs on all ten splits (20 minutes).
 """
 
 from functools import partial
@@ -27,8 +27,9 @@ def rows():
 
 
 if __name__ == "__main__":
-    print("| Data | Signomial | Operon |\n|---|--:|--:|")
+    print("| Mean (median) test MSE | Signomial | Operon |\n|---|--:|--:|")
     for data, splits in park_sets():
         ours = [held_out_mse(Signomial(), data, split) for split in splits]
         theirs = [held_out_mse(operon(trial), data, split) for trial, split in enumerate(splits)]
-        print(f"| {data.name} | {np.mean(ours):.4g} | {np.mean(theirs):.4g} |", flush=True)
+        cells = (f"{np.mean(errors):.4g} ({np.median(errors):.4g})" for errors in (ours, theirs))
+        print(f"| {data.name} | {' | '.join(cells)} |", flush=True)
