@@ -83,7 +83,8 @@ class _Path(SharedBasisPath):
         given = {**self.defaults, **params}
         basis = BASIS_OF(given)
         both = self.solved(basis, LOWER, given["C1"]) + self.solved(basis, UPPER, given["C2"])
-        both += given["epsilon2"] - given["epsilon1"]
+        if shift := given["epsilon2"] - given["epsilon1"]:
+            both += shift
         both *= 0.5
         return both
 

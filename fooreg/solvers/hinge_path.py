@@ -14,6 +14,7 @@ from fooreg.solvers import hinge
 # No row may be further from optimal than this share of the target's spread.
 TOLERANCE = 1e-10
 STARTS_KEPT = 16
+NEAR_ENOUGH = 2.5  # the distance of half or twice the penalty
 # Scaled up further than this, an old solution is a worse start than none.
 LARGEST_GROWTH = 16
 MOST_INTERCEPT_JUMPS = 200
@@ -67,6 +68,8 @@ class HingePath:
             distance = C / old.C + old.C / C + abs(epsilon - old.epsilon) / self.spread
             if distance < least:
                 nearest, least = old, distance
+            if distance <= NEAR_ENOUGH:
+                break
         if nearest is None or C > LARGEST_GROWTH * nearest.C:
             return np.zeros(len(self.y)), np.zeros(self.B.shape[1])
         a, z = hinge.rescaled(nearest.a, nearest.z, nearest.C, C)

@@ -37,7 +37,8 @@ class Listed:
 
     def nearest(self, wanted: Floats) -> list[Any]:
         values, borders = self._ascending
-        return list(values[borders.searchsorted(wanted)])
+        found: list[Any] = values.take(borders.searchsorted(wanted)).tolist()
+        return found
 
     @cached_property
     def _ascending(self) -> tuple[Any, Floats]:

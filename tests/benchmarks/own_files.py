@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fooreg import OLS, save_model
+from fooreg.cli import main
 from fooreg.data.catalogue import load
 from fooreg.data.spec import DatasetSpec
-from fooreg.workflows.predict import Request, predict
 from tests.benchmarks.harness import Row, timed
 
 
@@ -27,7 +27,7 @@ def predicting(folder, count, width):
     model = OLS().fit(X, X.x0 * X.x1)
     save_model(model, folder / "model.json")
     X.to_csv(folder / "new.csv", index=False)
-    request = Request(folder / "new.csv", None, False, {})
+    model_file, new_file, out = (str(folder / it) for it in ("model.json", "new.csv", "ours.csv"))
 
     def script():
         new = pd.read_csv(folder / "new.csv")
@@ -35,9 +35,8 @@ def predicting(folder, count, width):
             folder / "theirs.csv", index=False
         )
 
-    ours, _ = timed(
-        lambda: predict(folder / "model.json", request, folder / "ours.csv", None, print)
-    )
+    command = ["predict", model_file, new_file, "-o", out]
+    ours, _ = timed(lambda: main(command, standalone_mode=False))
     theirs, _ = timed(script)
     answers = [pd.read_csv(folder / name).predicted for name in ("ours.csv", "theirs.csv")]
     np.testing.assert_allclose(*answers, atol=1e-8)
