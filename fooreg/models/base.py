@@ -14,6 +14,7 @@ from fooreg.errors import UserError
 from fooreg.models.functions import Function
 from fooreg.models.functions.formula import Formula, Style
 from fooreg.names import check_options
+from fooreg.solvers.threads import one_thread
 
 
 class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -30,7 +31,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_params()
-        self.function_ = self._fit(*training_arrays(self, X, y))
+        with one_thread():
+            self.function_ = self._fit(*training_arrays(self, X, y))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

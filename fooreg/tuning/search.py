@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from fooreg.errors import UserError, at, unknown
 from fooreg.models.base import Regressor, training_arrays
 from fooreg.models.scaled import Scaled
 from fooreg.names import check_options, find_class, options_of
+from fooreg.solvers.threads import one_thread
 from fooreg.tuning import TUNERS
 from fooreg.tuning.metrics import METRICS
 from fooreg.tuning.objective import Objective
@@ -60,10 +62,17 @@ class SearchCV(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: igno
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """With `groups`, each fold holds out whole groups."""
+        with one_thread() if self._is_built_in() else nullcontext():
+            return self._fit(X, y, groups)
+
+    def _is_built_in(self) -> bool:
+        return isinstance(self.estimator, Regressor | Scaled)
+
+    def _fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Self:
         fold_rng, tuner_rng = np.random.default_rng(self._seed()).spawn(2)
         space, tuner, budget = self._prepare(tuner_rng)
         inputs: Any
-        if isinstance(self.estimator, Regressor | Scaled):
+        if self._is_built_in():
             inputs, target = training_arrays(self, X, y)
         else:  # a pipeline may want names, text or missing values
             inputs, target = indexable(X, column_or_1d(y, dtype=np.float64))

@@ -5,10 +5,12 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from fooreg import OLS, SVR, TSVR, AutoTSVR, SearchCV, load_dataset
 from fooreg.errors import UserError
 from fooreg.models.scaled import Scaled
+from fooreg.solvers import hinge
 
 X, y = map(np.asarray, load_dataset("slump"))
 
@@ -75,3 +77,17 @@ def test_a_bad_parameter_is_named(model, message):
 def test_quadprog_refuses_many_rows_at_once():
     with pytest.raises(UserError, match="at most 5,000 rows"):
         TSVR(solver="quadprog").fit(np.zeros((5001, 1)), np.zeros(5001))
+
+
+@pytest.mark.parametrize("searched", [False, True])
+def test_a_fit_takes_one_blas_thread_and_gives_the_others_back(searched, monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen, solve = set(), hinge.solve
+    monkeypatch.setattr(hinge, "solve", lambda *given: seen.update(threads()) or solve(*given))
+    model = SearchCV(TSVR(), {"C1": [1, 2]}, cv=2) if searched else TSVR()
+    with threadpool_limits(2):
+        before = threads()
+        model.fit(np.arange(8.0)[:, None], np.arange(8.0))
+        assert (seen, threads()) == ({1}, before)
