@@ -61,7 +61,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise UserError("--scheduler needs Dask: pip install 'fooreg[cluster]'") from None
+        raise UserError("--scheduler needs Dask: pip install distributed") from None
     # Its errors reach the user as one message; logged, a lost scheduler fills the screen.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
