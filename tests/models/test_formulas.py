@@ -130,7 +130,7 @@ def fitted():
     return with_strays(X), [clone(model).fit(X, y) for model in [*SEARCHING, OLS()]]
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.skipif(not shutil.which("localc"), reason="needs LibreOffice Calc")
 def test_a_spreadsheet_computes_the_prediction(fitted, tmp_path):
     X, models = fitted
     book = openpyxl.Workbook()
