@@ -7,7 +7,9 @@ import tempfile
 import numba
 from numba import njit
 
-__all__ = ["njit"]
+__all__ = ["FAST", "njit"]
+
+FAST = {"contract", "reassoc", "nsz"}  # vector arithmetic that still respects NaN
 
 try:
     njit(cache=True)(lambda: None)

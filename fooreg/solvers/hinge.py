@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fooreg.arrays import Floats, Ints
-from fooreg.solvers.compiler import njit
+from fooreg.solvers.compiler import FAST, njit
 
-compiled = njit(cache=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
+compiled = njit(cache=True, fastmath=FAST, error_model="numpy")
 inlined = njit(inline="always")
 
 # Added to the Gram diagonal: a dependent row then takes a long step, which a limit cuts short.

@@ -6,10 +6,10 @@ The terms found so far are kept as an orthonormal basis.
 import numpy as np
 
 from fooreg.arrays import Floats, Ints
-from fooreg.solvers.compiler import njit
+from fooreg.solvers.compiler import FAST, njit
 from fooreg.solvers.knots import DEPENDENT, Parent, Split
 
-vectorised = njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+vectorised = njit(cache=True, fastmath=FAST, error_model="numpy")
 
 
 def forward(

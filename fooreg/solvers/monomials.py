@@ -3,13 +3,12 @@
 import numpy as np
 
 from fooreg.arrays import Floats, Ints
-from fooreg.solvers.compiler import njit
+from fooreg.solvers.compiler import FAST, njit
 
 BLOCK = 256  # rows at a time, so that a block's inputs and terms stay in the fastest cache
 STRIDE = 32  # rows that the vector loops take at a time
 DEPENDENT = 1e-10  # a term with no more of its squared norm outside the earlier terms adds nothing
 LARGEST_LOG = 300.0  # of a term, whose square must not overflow
-FAST = {"contract", "reassoc", "nsz"}  # vector arithmetic that still respects NaN
 LOG_2 = np.log(2.0)
 TAYLOR = tuple(1 / np.cumprod(np.arange(1.0, 9.0))[::-1])  # good to 3e-10
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fooreg.arrays import Floats, Ints
-from fooreg.solvers.compiler import njit
+from fooreg.solvers.compiler import FAST, njit
 
-FAST = {"contract", "reassoc", "nsz"}
 JITTER = 1e-11  # of a diagonal, which keeps identical terms solvable
 LARGEST_LOG = 50.0  # of a term, so that a wild step overflows nothing
 LEAST_GAIN = 0.05  # in the loss, where 1 is what a useless parameter gains by chance

@@ -5,8 +5,17 @@ from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
-SPEED = ["tsvr", "svr", "psr", "mars", "signomial", "workers", "startup"]
-SPEED += ["single_fits", "own_files"]
+SPEED = [
+    "tsvr",
+    "svr",
+    "psr",
+    "mars",
+    "signomial",
+    "workers",
+    "startup",
+    "single_fits",
+    "own_files",
+]
 
 
 def main(names):
