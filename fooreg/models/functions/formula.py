@@ -71,7 +71,8 @@ class Formula(Frozen):
     @property
     def columns(self) -> list[int]:
         """The inputs that the formula reads."""
-        return sorted({column for term in self.all_terms for column in term.columns})
+        sloped = {column for column, slope in enumerate(self.slopes) if slope}
+        return sorted(sloped.union(*(term.columns for term in self.terms)))
 
     def __call__(self, X: Floats) -> Floats:
         total = np.full(len(X), self.intercept)
@@ -91,7 +92,9 @@ class Formula(Frozen):
         if self.slopes:
             slopes = self.slopes * (y_scale / x_scale)
             return self.linear(slopes, intercept - float(slopes @ x_offset))
-        terms = [  # a model with terms is never given scaled inputs
+        if np.any(x_offset) or np.any(x_scale != 1):
+            raise ValueError("only a linear formula can be fitted to scaled inputs")
+        terms = [
             Term(coefficient=float(term.coefficient * y_scale), factors=term.factors)
             for term in self.terms
         ]
