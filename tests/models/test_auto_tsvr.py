@@ -21,7 +21,9 @@ def error(model, X, y, rows):
 
 
 @pytest.mark.parametrize("shape", ["rbf", "matern", "laplacian"])
-def test_the_marginal_likelihood_and_its_gradient(shape):
+@pytest.mark.parametrize("strip_rows", [64, 8])
+def test_the_marginal_likelihood_and_its_gradient(shape, strip_rows, monkeypatch):
+    monkeypatch.setattr("fooreg.solvers.evidence.STRIP_ROWS", strip_rows)
     rng = np.random.default_rng(0)
     Z, y, point = rng.normal(size=(30, 3)), rng.normal(size=30), rng.normal(size=6) / 2
 
